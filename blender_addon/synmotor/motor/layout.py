@@ -5,9 +5,10 @@ side: (u, v) are the unturned motor's (x, z), and the height h is its -y.
 """
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,12 +47,27 @@ HOLE_RADIUS = 0.207
 BOSS_RADIUS = 0.44
 EYE_RADIUS = 0.6
 
-_SCREW_TOP = (2.953, 2.953, 2.62, 1.35, 1.35)
+SCREW_TOP = (2.953, 2.953, 2.62, 1.35, 1.35)
 
 
 def polar(centre: Point, radius: float, degrees: float) -> Point:
     angle = math.radians(degrees)
     return centre[0] + radius * math.cos(angle), centre[1] + radius * math.sin(angle)
+
+
+def well_centres(spec: Mapping[str, Any]) -> tuple[Point, Point]:
+    """The lower gear's axis and, if the type has one, the upper gear's, from a spec's values."""
+    radius = spec["lower_gear_diameter_cm"] / 2
+    v = spec["bottom_length_cm"] + spec["sub_bottom_length_cm"] + spec["lower_gear_offset_cm"]
+    u = radius if spec["type"] < 3 else -radius
+    return (u, v), (u - 0.8, v + spec["upper_gear_diameter_cm"] / 2 + 0.2)
+
+
+def head_turn_matrix(degrees: int, mirrored: bool) -> Array:
+    """3 x 3: mirrors and turns the head about the shaft. Exact, so flush faces stay flush."""
+    cos, sin = {0: (1, 0), 90: (0, 1), 180: (-1, 0), 270: (0, -1)}[degrees]
+    flip = -1 if mirrored else 1
+    return np.array([[cos * flip, -sin, 0], [sin * flip, cos, 0], [0, 0, 1]], dtype=float)
 
 
 @dataclass(frozen=True)
@@ -88,17 +104,15 @@ class Layout:
         self.two_gears = spec.type < 3
         self.top = spec.bottom_length_cm + spec.sub_bottom_length_cm
         self.parting = 2.02 if self.two_gears else 0.75  # where the cover meets the container
-        self.screw_top = _SCREW_TOP[spec.type]
+        self.screw_top = SCREW_TOP[spec.type]
         self.cover_on = not (spec.cover_off or spec.gears_out)
 
-        radius = spec.lower_gear_diameter_cm / 2
-        u, v = radius if self.two_gears else -radius, self.top + spec.lower_gear_offset_cm
-        self.lower = Well("lower", (u, v), radius, -1.0)
+        lower, upper = well_centres(vars(spec))
+        self.lower = Well("lower", lower, spec.lower_gear_diameter_cm / 2, -1.0)
         self.upper: Well | None = None
         if self.two_gears:
-            radius = spec.upper_gear_diameter_cm / 2
             height = -0.5 if spec.type == 2 else -0.333
-            self.upper = Well("upper", (u - 0.8, v + radius + 0.2), radius, height)
+            self.upper = Well("upper", upper, spec.upper_gear_diameter_cm / 2, height)
         self.wells = [self.lower, self.upper] if self.upper else [self.lower]
         self.seats = self._seats()[: spec.cover_screws]
 
@@ -134,10 +148,7 @@ class Layout:
 
     @cached_property
     def head_turn(self) -> Array:
-        """3 x 3: mirrors and turns the head about the shaft. Exact, so flush faces stay flush."""
-        cos, sin = {0: (1, 0), 90: (0, 1), 180: (-1, 0), 270: (0, -1)}[self.spec.head_turn_deg]
-        flip = -1 if self.spec.mirrored else 1
-        return np.array([[cos * flip, -sin, 0], [sin * flip, cos, 0], [0, 0, 1]], dtype=float)
+        return head_turn_matrix(self.spec.head_turn_deg, self.spec.mirrored)
 
     @cached_property
     def motor_from_head(self) -> Array:

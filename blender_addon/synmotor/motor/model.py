@@ -77,7 +77,9 @@ def _unpinched(vertices: Array, faces: NDArray[np.int32]) -> Array:
     order = np.argsort(cells)
     same = np.flatnonzero(np.diff(cells[order]) == 0)
     for vertex in np.union1d(order[same], order[same + 1]):
-        inwards = vertices[faces[(faces == vertex).any(axis=1)]].mean(axis=(0, 1)) - vertices[vertex]
+        inwards = (
+            vertices[faces[(faces == vertex).any(axis=1)]].mean(axis=(0, 1)) - vertices[vertex]
+        )
         vertices[vertex] += inwards * (_SLIVER_CM * METRES_PER_CM / np.linalg.norm(inwards))
     return vertices
 

@@ -3,14 +3,14 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
+from numpy.random import Generator
 
 from ..errors import SynMotorError
 from ..params import MAX_SEED, Params, Span, param, section
 from ..randomness import stream
 from .spec import TWO_GEARS, MotorSpec
 
-_ATTEMPTS = 200
+ATTEMPTS = 200
 _LOWER_SCREWS = ((190, 230), (310, 350))
 _UPPER_SCREWS = {3: ((0, 210),), 4: ((0, 105), (126, 210)), 5: ((0, 70), (85, 140), (154, 210))}
 _ONE_GEAR_SCREWS = {
@@ -89,25 +89,34 @@ def sample_spec(seed: int, index: int = 0, population: Population | None = None)
     """Motor number `index` of `seed`. Types take turns, so they are equally frequent."""
     population = population or Population()
     types = population.motor.type
-    motor_type = types[index % len(types)]
     rng = stream("motor", seed, index)
-    # Drawn before the retries, which would otherwise favour motors with few screws.
-    kept = {
+    kept = drawn_once(types[index % len(types)], population, rng, stream("dismantle", seed, index))
+    for _ in range(ATTEMPTS):
+        try:
+            return MotorSpec(**draw_values(kept, population.motor, rng))
+        except SynMotorError as error:
+            refusal = error
+    raise SynMotorError(f"the [motor] ranges gave no motor in {ATTEMPTS} draws; {refusal}")
+
+
+def drawn_once(
+    motor_type: int, population: Population, rng: Generator, dismantling: Generator
+) -> dict[str, Any]:
+    """What a retry keeps: drawing these again would favour motors with few screws."""
+    return {
         "type": motor_type,
         "seed": int(rng.integers(MAX_SEED)),
         "cover_screws": int(rng.choice(_SCREW_COUNTS[motor_type])),
-        **draw_dismantling(population.dismantle, stream("dismantle", seed, index)),
+        **_draw_dismantling(population.dismantle, dismantling),
     }
-    for _ in range(_ATTEMPTS):
-        drawn = _draw(population.motor, rng) | _draw_screws(motor_type, kept["cover_screws"], rng)
-        try:
-            return MotorSpec(**drawn | kept)
-        except SynMotorError as error:
-            refusal = error
-    raise SynMotorError(f"the [motor] ranges gave no motor in {_ATTEMPTS} draws; {refusal}")
 
 
-def draw_dismantling(ranges: DismantleRanges, rng: np.random.Generator) -> dict[str, Any]:
+def draw_values(kept: dict[str, Any], ranges: MotorRanges, rng: Generator) -> dict[str, Any]:
+    """The rest of a spec, which may still be one that cannot be built."""
+    return _draw(ranges, rng) | _draw_screws(kept["type"], kept["cover_screws"], rng) | kept
+
+
+def _draw_dismantling(ranges: DismantleRanges, rng: Generator) -> dict[str, Any]:
     drawn = _draw(ranges, rng)
     for name in MotorSpec.declared():
         if name.endswith("_state"):
@@ -116,12 +125,12 @@ def draw_dismantling(ranges: DismantleRanges, rng: np.random.Generator) -> dict[
     return drawn
 
 
-def _uniform(span: Span, rng: np.random.Generator) -> float:
+def _uniform(span: Span, rng: Generator) -> float:
     # Four decimals survive a table and Blender's single-precision sliders unchanged.
     return round(rng.uniform(*span), 4)
 
 
-def _draw(ranges: Params, rng: np.random.Generator) -> dict[str, Any]:
+def _draw(ranges: Params, rng: Generator) -> dict[str, Any]:
     """A value for each parameter of the spec that `ranges` names."""
     drawn: dict[str, Any] = {}
     of_spec = MotorSpec.declared()
@@ -136,7 +145,7 @@ def _draw(ranges: Params, rng: np.random.Generator) -> dict[str, Any]:
     return drawn
 
 
-def _draw_screws(motor_type: int, count: int, rng: np.random.Generator) -> dict[str, float]:
+def _draw_screws(motor_type: int, count: int, rng: Generator) -> dict[str, float]:
     if motor_type not in TWO_GEARS:
         return {name: _uniform(span, rng) for name, span in _ONE_GEAR_SCREWS.items()}
     spans = enumerate(_LOWER_SCREWS + _UPPER_SCREWS[count], start=1)

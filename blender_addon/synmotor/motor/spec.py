@@ -14,6 +14,7 @@ TYPES = {
     3: "One gear, mounting plate",
     4: "One gear, plain",
 }
+PUBLISHED_TYPE_NAMES = ("TypeA0", "TypeA1", "TypeA2", "TypeB0", "TypeB1")
 TWO_GEARS = (0, 1, 2)
 ONE_GEAR = (3, 4)
 DRIVES = {"torx": "Torx", "slot": "Slot", "cross": "Cross", "hex": "Hex"}

@@ -57,7 +57,9 @@ def _well_hollow(layout: Layout, well: Well, floor: float, axle_end: float) -> M
         pinion, end = OUTPUT_PINION_RADIUS + 0.11, OUTPUT_PINION_END - 0.04
         steps = [(bearing, axle_end), (bearing, end), (pinion, end), (pinion, floor)]
     above = layout.parting + 1
-    return turned([(0, axle_end), *steps, (radius, floor), (radius, above), (0, above)], well.centre)
+    return turned(
+        [(0, axle_end), *steps, (radius, floor), (radius, above), (0, above)], well.centre
+    )
 
 
 def _head(layout: Layout) -> tuple[list[Manifold], list[Manifold]]:

@@ -43,7 +43,9 @@ class Gear:
 
         radii = self.pitch_radius + self.module * np.array([-_DEDENDUM, -0.4, 0.25, _ADDENDUM])
         half = np.pi * _TOOTH_SHARE / self.teeth + involute(self.pitch_radius) - involute(radii)
-        centres = self.phase + self.twist * low + np.arange(self.teeth)[:, None] * 2 * np.pi / self.teeth
+        centres = (
+            self.phase + self.twist * low + np.arange(self.teeth)[:, None] * 2 * np.pi / self.teeth
+        )
         angles = (centres + np.concatenate([-half, half[::-1]])).ravel()
         radii = np.tile(np.concatenate([radii, radii[::-1]]), self.teeth)
         steps = max(1, math.ceil(abs(self.twist) * (high - low) / 0.13))
