@@ -1,0 +1,29 @@
+"""What the commands share: help, and errors as one line."""
+
+import sys
+import warnings
+from collections.abc import Callable, Sequence
+from importlib.resources import files
+
+from .errors import InputError
+
+
+def run_command(name: str, action: Callable[[Sequence[str]], object]) -> int:
+    """Returns the exit status. The command's config file is its help."""
+    arguments = sys.argv[1:]
+    if {"-h", "--help"} & set(arguments):
+        print((files(f"{__package__}.configs") / f"{name}.yaml").read_text("utf-8"))
+        return 0
+    # Notices from one library to another, about which a user can do nothing.
+    warnings.filterwarnings("ignore", category=FutureWarning, module="torch|lightning")
+    try:
+        action(arguments)
+    except InputError as error:
+        print(f"{name}: error: {error}", file=sys.stderr)
+        return 1
+    except OSError as error:
+        print(f"{name}: error: {error.filename or ''}: {error.strerror or error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0

@@ -1,0 +1,3 @@
+name: dgcnn
+k: 32  # neighbours
+dropout: 0.5

@@ -1,0 +1,1 @@
+"""Reading a data set from its files."""

@@ -1,0 +1,1 @@
+"""Layers for point clouds."""

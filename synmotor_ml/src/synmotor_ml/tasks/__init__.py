@@ -1,0 +1,1 @@
+"""What is learnt: losses, validation and prediction."""

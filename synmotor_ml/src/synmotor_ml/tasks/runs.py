@@ -1,0 +1,118 @@
+"""A run's folder and its checkpoints."""
+
+import pickle
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import filelock
+import torch
+from omegaconf import OmegaConf
+
+from ..config import TrainConfig
+from ..errors import InputError
+from .network import Network
+
+CHECKPOINT_VERSION = 1
+BEST, LAST, CONFIG = "best.ckpt", "last.ckpt", "config.yaml"
+_LOCK = ".lock"
+_CONFIG_MARK = "# synmotor-ml run\n"
+# A resumed run may change these; any other change would make it a different experiment.
+_FREE = {"max_minutes", "epochs", "device", "precision", "workers"}
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yields a path to write to, which then takes the place of `path`: a kill leaves one whole."""
+    partial = path.with_name(f".partial-{path.name}")
+    yield partial
+    partial.replace(path)
+
+
+def read_checkpoint(path: Path) -> dict[str, Any]:
+    if not path.is_file():
+        raise InputError(f"{path} does not exist; train first, with run={path.parent}")
+    with path.open("rb") as file:
+        try:
+            stored = torch.load(file, "cpu", weights_only=True)
+        except (pickle.UnpicklingError, RuntimeError, EOFError, OSError, KeyError, IndexError):
+            raise InputError(f"{path} is cut off, damaged, or no checkpoint") from None
+    version = stored.get("synmotor_ml") if isinstance(stored, dict) else None
+    if version is None:
+        raise InputError(f"{path} is not a checkpoint of synmotor-ml")
+    if version != CHECKPOINT_VERSION:
+        raise InputError(f"{path} has format version {version}; upgrade synmotor-ml to read it")
+    return dict(stored)
+
+
+def network_entries(network: Network) -> dict[str, Any]:
+    """What every checkpoint has, and `load_network` reads."""
+    return {
+        "synmotor_ml": CHECKPOINT_VERSION,
+        "network": network.arguments,
+        "weights": network.state_dict(),
+    }
+
+
+def save_best(run: Path, checkpoint: dict[str, Any]) -> None:
+    """Only the network: the optimiser's state would triple the size."""
+    with replacing(run / BEST) as partial, partial.open("wb") as file:
+        torch.save({key: checkpoint[key] for key in ("synmotor_ml", "network", "weights")}, file)
+
+
+def load_network(checkpoint: Path) -> Network:
+    """From a checkpoint, or from a run's best one. It is on the CPU and ready to predict."""
+    stored = read_checkpoint(checkpoint if checkpoint.is_file() else checkpoint / BEST)
+    network = Network(**stored["network"])
+    network.load_state_dict(stored["weights"])
+    return network.eval()
+
+
+def _flat(config: dict[str, Any]) -> dict[str, Any]:
+    nested = {f"model.{key}": value for key, value in config["model"].items()}
+    return {key: value for key, value in config.items() if key != "model"} | nested
+
+
+def _resumable(run: Path, config: TrainConfig, data: str) -> dict[str, Any] | None:
+    """The run's last checkpoint, if it has one. Raises unless the folder may be trained into."""
+    if not (run / LAST).exists():
+        marked = (run / CONFIG).is_file() and (run / CONFIG).read_bytes().startswith(
+            _CONFIG_MARK.encode()
+        )
+        others = sorted({path.name for path in run.glob("*")} - {_LOCK, f".partial-{CONFIG}"})
+        if others and not marked:
+            raise InputError(f"{run} holds other files, such as {others[0]}; choose another run=")
+        if BEST in others:
+            raise InputError(
+                f"{run} has a {BEST} but no {LAST} to resume from; choose another run="
+            )
+        return None
+    stored = read_checkpoint(run / LAST)
+    if stored["data"] != data:
+        raise InputError(f"{run} was trained on other data; choose another run=")
+    before, now = _flat(stored["config"]), _flat(asdict(config))
+    changed = [
+        f"{k}={before[k]}, not {now[k]}" for k in before if k not in _FREE and before[k] != now[k]
+    ]
+    if changed:
+        raise InputError(
+            f"{run} was trained with {'; '.join(changed)}; use the same, or another run="
+        )
+    return stored
+
+
+@contextmanager
+def claimed(run: Path, config: TrainConfig, data: str) -> Iterator[dict[str, Any] | None]:
+    """Hold the folder for training on the data of that fingerprint; yields its last checkpoint."""
+    _resumable(run, config, data)  # before the lock, so that a refused folder is not touched
+    run.mkdir(parents=True, exist_ok=True)
+    try:
+        with filelock.FileLock(run / _LOCK, blocking=False):
+            stored = _resumable(run, config, data)
+            with replacing(run / CONFIG) as partial:
+                partial.write_text(_CONFIG_MARK + OmegaConf.to_yaml(asdict(config)), "utf-8")
+            yield stored
+    except filelock.Timeout:
+        raise InputError(f"another training is running in {run}") from None
