@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import sys
+import threading
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
@@ -53,6 +54,9 @@ def _generate(arguments: argparse.Namespace) -> None:
     table = read_table(arguments.from_table) if arguments.from_table else None
     for note in table.notes if table else ():
         print(f"note: {note}", file=sys.stderr)
+    # tqdm's own lock imports multiprocessing, which holds on to a `blender -P` script's module
+    # after Blender has freed it, and Blender then crashes as it quits.
+    tqdm.set_lock(threading.RLock())
     with contextlib.ExitStack() as stack:
         bars: list[Any] = []
 

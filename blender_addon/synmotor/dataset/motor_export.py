@@ -1,13 +1,12 @@
 """One motor as files: its meshes, its attribute table and its mask table."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import SynMotorError
 from ..motor import Motor, attributes_of
 from ..params import Params, param
-from .mesh_formats import FORMATS, MTL_NAME, UNITS_PER_METRE, looks_of, mtl
+from .mesh_formats import FORMATS, UNITS_PER_METRE, MeshWriter, Textures
 from .tables import attribute_tables
 
 _FILES = {"both": "Joined and by Part", "joined": "Joined", "parts": "By Part"}
@@ -32,31 +31,26 @@ class ExportOptions(Params):
         if self.format == "glb" and self.unit != "m":
             raise SynMotorError(f"glTF is always in metres, so its unit cannot be {self.unit}")
 
-    def groups(self, parts: list[str]) -> dict[str, list[str]]:
-        """File name -> the parts in it."""
-        groups = {} if self.files == "parts" else {"motor": parts}
-        if self.files != "joined":
-            groups |= {name: [name] for name in parts}
-        return {f"{name}.{self.format}": members for name, members in groups.items()}
 
-
-def mesh_files(motor: Motor, options: ExportOptions) -> dict[str, bytes]:
-    looks, (_, write) = looks_of(motor), FORMATS[options.format]
-    files = {
-        name: write([motor.parts[part] for part in parts], looks, options.unit)
-        for name, parts in options.groups(list(motor.parts)).items()
-    }
-    return files | ({MTL_NAME: mtl(looks)} if options.format == "obj" else {})
+def mesh_files(
+    motor: Motor, options: ExportOptions, textures: Textures | None = None
+) -> dict[str, bytes]:
+    writer, (_, write) = MeshWriter(motor, options.unit, textures), FORMATS[options.format]
+    groups = {} if options.files == "parts" else {"motor": list(motor.parts.values())}
+    if options.files != "joined":
+        groups |= {name: [part] for name, part in motor.parts.items()}
+    files = {f"{name}.{options.format}": write(writer, parts) for name, parts in groups.items()}
+    return files | (writer.obj_companions() if options.format == "obj" else {})
 
 
 def export_motor(
     motor: Motor,
     folder: Path | str,
     options: ExportOptions | None = None,
-    meshes: Mapping[str, bytes] | None = None,
+    textures: Textures | None = None,
 ) -> list[Path]:
-    """Write into `folder`, unless that would replace a file. `meshes` stand in for our own."""
-    files = dict(meshes or mesh_files(motor, options or ExportOptions()))
+    """Write into `folder`, unless that would replace a file."""
+    files = mesh_files(motor, options or ExportOptions(), textures)
     files |= attribute_tables([attributes_of(motor.spec)])
     paths = [Path(folder) / name for name in files]
     for path in paths:

@@ -16,7 +16,7 @@ from .files import read_text
 MAX_ROWS = 100_000
 _HEADER_SEARCH_LINES = 50
 _PUBLISHED = (
-    "Type bolt_num BL sBL dia_1 dia_2".split()
+    ["Type", "bolt_num", "BL", "sBL", "dia_1", "dia_2"]
     + [f"{name}_{axis}" for name in ("gear1", "gear2") for axis in "xyz"]
     + [f"bolt{slot}_{axis}" for slot in range(1, 6) for axis in "xyz"]
     + [f"rotation_{axis}" for axis in "xyz"]

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Mapping
 from itertools import product
-from typing import Any
+from types import SimpleNamespace
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -16,7 +17,21 @@ from .spec import HEAD_TURNS, TWO_GEARS, MotorSpec
 
 TOLERANCE_CM = 0.01
 _SLOTS = range(1, 6)
+_TURNS = list(product(HEAD_TURNS, (False, True)))
+_DEFAULTS = MotorSpec().to_dict()
+_WORKED_OUT_FROM = {
+    "lower_gear_offset_cm": "lower_gear_z_cm",
+    "bottom_length_cm": "lower_gear_z_cm",
+    "one_gear_screw_3_offset_cm": "screw_3_z_cm",
+}
 Values = Mapping[str, float]
+
+
+class _Misfit(NamedTuple):
+    error: float
+    column: str
+    given: float
+    actual: float
 
 
 class BadAttribute(SynMotorError):
@@ -34,24 +49,24 @@ def spec_from_attributes(given: Values, seed: int, index: int, population: Popul
     rng = stream("table", seed, index)
     kept = drawn_once(fixed["type"], population, rng, stream("dismantle", seed, index)) | fixed
     for _ in range(ATTEMPTS):
-        values = draw_values(kept, population.motor, rng)
-        refusals = []
-        # The drawn turn of the head comes first, so that it stays unless the row says otherwise.
-        turns = [(values["head_turn_deg"], values["mirrored"]), *product(HEAD_TURNS, (False, True))]
-        for turn, mirrored in turns:
-            try:
-                turned = values | {"head_turn_deg": turn, "mirrored": mirrored}
-                return _checked(given, turned | _placed(given, turned))
-            except _Mismatch as mismatch:
-                refusals.append((mismatch.distance, mismatch.error))
-    raise min(refusals, key=lambda refusal: refusal[0])[1]
+        values = _DEFAULTS | draw_values(kept, population.motor, rng)
+        try:
+            return _checked(*_best_turn(given, values))
+        except SynMotorError as error:
+            refusal = error
+    raise refusal
 
 
-class _Mismatch(Exception):
-    """Of all the turns of the head, the one that came nearest explains what is wrong."""
-
-    def __init__(self, distance: float, error: SynMotorError) -> None:
-        self.distance, self.error = distance, error
+def _best_turn(given: Values, values: dict[str, Any]) -> tuple[dict[str, Any], list[_Misfit]]:
+    """The head's turn that fits the row best. The drawn one stays, if it fits."""
+    tried = []
+    for turn, mirrored in [(values["head_turn_deg"], values["mirrored"]), *_TURNS]:
+        turned = values | {"head_turn_deg": turn, "mirrored": mirrored}
+        turned |= _placed(given, turned)
+        tried.append((turned, _misfits(given, turned)))
+        if not tried[-1][1]:
+            break
+    return min(tried, key=lambda attempt: len(attempt[1]))
 
 
 def _clean(name: str, value: float, column: str | None = None) -> Any:
@@ -125,36 +140,22 @@ def _placed(given: Values, values: dict[str, Any]) -> dict[str, Any]:
     return placed
 
 
-def _column_of(name: str) -> str:
-    """The column that a placed parameter was worked out from."""
-    slot = next((digit for digit in name if digit.isdigit()), None)
-    return f"screw_{slot}_z_cm" if slot else "lower_gear_z_cm"
-
-
-def _checked(given: Values, values: dict[str, Any]) -> MotorSpec:
-    if values["type"] not in TWO_GEARS:
-        values = values | {"screw_5_state": "in"}
-    for name in "lower_gear_offset_cm", "bottom_length_cm", "one_gear_screw_3_offset_cm":
-        try:
-            if name in values:
-                _clean(name, values[name], _column_of(name))
-        except BadAttribute as error:
-            raise _Mismatch(0, error) from None
-    try:
-        spec = MotorSpec(**values)
-    except SynMotorError as error:
-        raise _Mismatch(math.inf, error) from None
-    attributes = attributes_of(spec)
+def _misfits(given: Values, values: dict[str, Any]) -> list[_Misfit]:
+    # Not yet a spec: a wrong cell is to be named before what it makes unbuildable.
+    attributes = attributes_of(cast(MotorSpec, SimpleNamespace(**values)))
     actual = {"cover_screws": attributes.cover_screws} | attributes.values
-    errors = {
-        column: abs(given[column] - actual.get(column, 0))
+    return [
+        _Misfit(error, column, given[column], actual.get(column, 0))
         for column in ("cover_screws", *COLUMNS[:-3])
-        if column in given
-    }
-    if errors and errors[worst := max(errors, key=errors.__getitem__)] > TOLERANCE_CM:
-        message = (
-            f"{given[worst]:g} does not fit the rest of the row, "
-            f"which makes it {actual.get(worst, 0):g}"
-        )
-        raise _Mismatch(sum(errors.values()), BadAttribute(worst, message))
-    return spec
+        if column in given and (error := abs(given[column] - actual.get(column, 0))) > TOLERANCE_CM
+    ]
+
+
+def _checked(values: dict[str, Any], misfits: list[_Misfit]) -> MotorSpec:
+    for name, column in _WORKED_OUT_FROM.items():
+        _clean(name, values[name], column)
+    if misfits:
+        _, column, given, actual = max(misfits)
+        message = f"{given:g} does not fit the rest of the row, which makes it {actual:g}"
+        raise BadAttribute(column, message)
+    return MotorSpec(**values)

@@ -7,39 +7,37 @@ from .spec import MotorSpec
 Colour = tuple[float, float, float]  # linear
 
 RUST: Colour = (0.13, 0.042, 0.015)
-DIRT: Colour = (0.13, 0.11, 0.085)
-DIRT_OPACITY = 0.6
+DIRT: Colour = (0.11, 0.095, 0.075)
+DIRT_OPACITY = 0.5
+DULL = 0.85  # the roughness of both
+AGEING = ("pot_rust", "screw_rust", "dirt", "wear")  # the spec's amounts
 
 
 @dataclass(frozen=True)
 class Material:
-    """`pattern` names the procedural texture; None is one even colour."""
+    """`pattern` names the procedural texture; None is one even colour.
+
+    `rust` names the spec's amount that applies. Dirt and wear reach only what is `outside`.
+    """
 
     name: str
     colour: Colour
     metallic: float
     roughness: float
     pattern: str | None = None
-
-
-@dataclass(frozen=True)
-class Ageing:
-    """The shares of a part's surface that are rusty, dirty and worn."""
-
-    rust: float = 0
-    dirt: float = 0
-    wear: float = 0
+    outside: bool = False
+    rust: str | None = None
 
 
 GREY = Material("grey", (0.5, 0.5, 0.5), 0, 0.5)
 MATERIALS = {
     material.name: material
     for material in (
-        Material("housing_plastic", (0.016, 0.016, 0.018), 0, 0.42, "grain"),
-        Material("connector_plastic", (0.74, 0.68, 0.42), 0, 0.4, "grain"),
+        Material("housing_plastic", (0.016, 0.016, 0.018), 0, 0.42, "grain", True),
+        Material("connector_plastic", (0.74, 0.68, 0.42), 0, 0.4, "grain", True),
+        Material("pot_steel", (0.56, 0.55, 0.5), 1, 0.36, "drawn", True, "pot_rust"),
+        Material("screw_steel", (0.66, 0.66, 0.68), 1, 0.3, "grain", True, "screw_rust"),
         Material("gear_plastic", (0.82, 0.8, 0.74), 0, 0.35, "grain"),
-        Material("pot_steel", (0.56, 0.55, 0.5), 1, 0.36, "drawn"),
-        Material("screw_steel", (0.66, 0.66, 0.68), 1, 0.3, "grain"),
         Material("steel", (0.45, 0.46, 0.48), 1, 0.33, "laminated"),
         Material("copper", (0.75, 0.24, 0.09), 1, 0.28, "wound"),
         Material("brass", (0.8, 0.58, 0.22), 1, 0.3, "grain"),
@@ -52,27 +50,23 @@ MATERIALS = {
         Material("floor", (0.42, 0.42, 0.41), 0, 0.7, "grain"),
     )
 }
-_INSIDE = ("magnet", "armature", "lower_gear", "upper_gear")
 
 
 def material_of(name: str, finish: str) -> Material:
+    """Only the textured finish ages."""
     if finish == "grey":
         return GREY
     material = MATERIALS[name]
-    return material if finish == "textured" else replace(material, pattern=None)
+    if finish == "plain":
+        return replace(material, pattern=None, outside=False, rust=None)
+    return material
 
 
-def ageing_of(kind: str, spec: MotorSpec) -> Ageing:
-    """`kind` is a part's class. Only the textured finish ages, and only on the outside."""
-    if spec.finish != "textured" or kind in _INSIDE:
-        return Ageing()
-    rust = spec.pot_rust if kind == "pole_pot" else spec.screw_rust if "screw" in kind else 0
-    return Ageing(rust, spec.dirt, spec.wear)
-
-
-def averaged(material: Material, ageing: Ageing) -> Material:
-    """The one even material that looks like the aged one from afar, for files without textures."""
-    look = (*material.colour, material.metallic, material.roughness)
-    for colour, share in (RUST, ageing.rust), (DIRT, ageing.dirt * DIRT_OPACITY):
-        look = tuple(a + (b - a) * share for a, b in zip(look, (*colour, 0, 0.85), strict=True))
-    return Material(material.name, (look[0], look[1], look[2]), look[3], look[4])
+def even_material(name: str, spec: MotorSpec) -> Material:
+    """The one colour that looks like the aged material from afar, for files without textures."""
+    material = material_of(name, spec.finish)
+    look: tuple[float, ...] = (*material.colour, material.metallic, material.roughness)
+    rust = getattr(spec, material.rust) if material.rust else 0
+    for colour, share in (RUST, rust), (DIRT, material.outside * spec.dirt * DIRT_OPACITY):
+        look = tuple(a + (b - a) * share for a, b in zip(look, (*colour, 0, DULL), strict=True))
+    return Material(name, (look[0], look[1], look[2]), look[3], look[4])

@@ -12,6 +12,7 @@ from .layout import Array
 from .spec import MotorSpec
 
 METRES_PER_CM = 0.01
+SHARP_ANGLE_DEG = 35  # an edge that bends more is shaded as an edge
 _SLIVER_CM = 3e-4  # shorter edges would collapse when a reader merges close vertices
 
 CLASSES = (
@@ -125,6 +126,10 @@ class Part:
 class Motor:
     spec: MotorSpec
     parts: dict[str, Part]
+
+    @property
+    def bodies(self) -> list[Body]:
+        return [body for part in self.parts.values() for body in part.bodies]
 
     @cached_property
     def bounds(self) -> Array:

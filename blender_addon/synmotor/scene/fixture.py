@@ -121,7 +121,7 @@ def _reach(motor: list[Manifold], region: Manifold) -> list[tuple[float, ...]]:
 
 
 def fixture_round(motor: list[Manifold]) -> list[Body] | None:
-    """Close the jaws on the posed motor's solids; None if it lies in a part that cannot give way."""
+    """Close the jaws on the posed motor's solids; None if it lies in a fixed part."""
     if any(_reach(motor, body.solid) for body in _fixed_bodies()):
         return None
     gripped = _reach(motor, box(*_GRIP))

@@ -72,7 +72,7 @@ def stage(
     ranges, rng = staging.pose, stream("pose", seed, index)
     spans = ranges.rotation_x_deg, ranges.rotation_y_deg, ranges.rotation_z_deg
     pivot = np.array([0, 0, Layout(motor.spec).top])
-    solids = [body.solid for part in motor.parts.values() for body in part.bodies]
+    solids = [body.solid for body in motor.bodies]
     for _ in range(_ATTEMPTS):
         drawn = [round(rng.uniform(*span), 4) for span in spans]
         x, y, z = (a if b is None else b for a, b in zip(drawn, rotation_deg, strict=True))

@@ -1,0 +1,67 @@
+import hashlib
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import strategies as st
+
+from synmotor.errors import SynMotorError
+from synmotor.motor import MotorSpec, sample_spec
+
+ROOT = Path(__file__).resolve().parents[1]
+SMALL_CAMERA = "[camera]\nwidth = 320\nheight = 240\n"
+
+
+def shared(name):
+    """A file of the project's shared material, which a checkout may lack."""
+    path = ROOT.parent / "shared" / name
+    if not path.exists():
+        pytest.skip(f"{name} is not here")
+    return path
+
+
+def run_module(module, *arguments):
+    command = [sys.executable, "-m", module, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=300)
+
+
+def assert_one_line(status, stderr, *words):
+    assert status != 0
+    assert len(stderr.strip().splitlines()) == 1, stderr
+    for word in words:
+        assert word in stderr
+
+
+def digests(folder):
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {str(p.relative_to(folder)): hashlib.sha256(p.read_bytes()).hexdigest() for p in files}
+
+
+def changed(spec, **changes):
+    """`spec` with these values, or None if that cannot be built."""
+    try:
+        return MotorSpec(**spec.to_dict() | changes)
+    except SynMotorError:
+        return None
+
+
+def _values(declared):
+    if declared.kind == "number":
+        between = st.integers(1, 9999).map(
+            lambda step: round(declared.low + (declared.high - declared.low) * step / 10000, 4)
+        )
+        return st.one_of(st.sampled_from([declared.low, declared.high]), between)
+    if declared.kind == "whole":
+        return st.integers(declared.low, declared.high)
+    return st.sampled_from(list(declared.choices) or [False, True])
+
+
+@st.composite
+def specs(draw, groups=("motor", "screws")):
+    """Motors from the whole allowed range, which is much wider than the benchmark's."""
+    spec = sample_spec(draw(st.integers(0, 10**6)), draw(st.integers(0, 4)))
+    for name, declared in MotorSpec.declared().items():
+        if declared.group in groups and name != "type" and draw(st.booleans()):
+            spec = changed(spec, **{name: draw(_values(declared))}) or spec
+    return spec
