@@ -58,7 +58,7 @@ class TrainConfig(Hardware):
     label_smoothing: float = _between(0, 0.9)
     roll_deg: float = _between(0, 180)
 
-    def __post_init__(self) -> None:
+    def check_together(self) -> None:
         if self.epochs is None and self.max_minutes is None:
             raise InputError("epochs and max_minutes are both null, so training would never end")
         if self.model.k > self.points:

@@ -11,9 +11,10 @@ from .data.crops import Crops
 from .data.motors import Integers
 from .schema import CLASSES
 
-_COLOURS = to_rgba_array(
-    "#c4c8cf #2e8b57 #9ad04e #f2c500 #f08a24 #c026d3 #e11d2e #5b4636 #0e7490 #2563eb #93c5fd".split()
-)
+_COLOURS = to_rgba_array([
+    "#c4c8cf", "#2e8b57", "#9ad04e", "#f2c500", "#f08a24", "#c026d3", "#e11d2e",
+    "#5b4636", "#0e7490", "#2563eb", "#93c5fd",
+])  # fmt: skip
 
 
 def draw_labels(crops: Crops, predicted: dict[int, Integers], path: Path) -> None:
@@ -30,7 +31,7 @@ def draw_labels(crops: Crops, predicted: dict[int, Integers], path: Path) -> Non
             panels, ("predicted", "true"), (labels, points["label"]), strict=True
         ):
             panel.scatter(
-                across / depth, -down / depth, 0.6, _COLOURS[classes, :3] * light, "s", lw=0
+                across / depth, -down / depth, 0.6, _COLOURS[classes, :3] * light, marker="s", lw=0
             )
             panel.set_title(f"{motors.ids[row]}, type {motors.types[row]}: {title}", size=11)
             panel.set_aspect("equal")

@@ -18,6 +18,7 @@ def train(data: Path | str, run: Path | str, overrides: Sequence[str] = ()) -> N
     preset_chosen = any(override.startswith("preset=") for override in overrides)
     if choose_device(config.device) == "cpu" and not preset_chosen:
         config = compose_config("train", TrainConfig, ["preset=cpu", *overrides])
+    config.check_together()
     fit(Path(data), Path(run), config)
 
 

@@ -5,7 +5,7 @@ scale, so that sizes survive. For training it also has `y` [N] (the classes), `m
 `screw_count` [1], and `attributes` and `mask` [1, 28].
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import torch
@@ -79,18 +79,15 @@ class TrainingSamples(torch.utils.data.Dataset[Data]):
 
 
 class Draws(torch.utils.data.Sampler[tuple[int, int]]):
-    """An epoch's samples, spread evenly over the crops. They depend only on seed and epoch."""
+    """An epoch's samples, spread evenly over the crops. They depend only on `seed()`."""
 
-    def __init__(self, crops: int, samples: int, seed: int) -> None:
-        self.crops, self.samples, self.seed, self.epoch = crops, samples, seed, 0
-
-    def set_epoch(self, epoch: int) -> None:
-        self.epoch = epoch
+    def __init__(self, crops: int, samples: int, seed: Callable[[], list[int]]) -> None:
+        self.crops, self.samples, self.seed = crops, samples, seed
 
     def __len__(self) -> int:
         return self.samples
 
     def __iter__(self) -> Iterator[tuple[int, int]]:
-        rng = np.random.default_rng([self.seed, self.epoch])
+        rng = np.random.default_rng(self.seed())
         rows = rng.permutation(np.resize(rng.permutation(self.crops), self.samples))
         return zip(rows.tolist(), rng.integers(2**62, size=self.samples).tolist(), strict=True)

@@ -21,14 +21,14 @@ from .network import Network
 from .runs import BEST, LAST, claimed, save_best
 
 
-def _loader(crops: Crops, config: TrainConfig, steps: int, device: str) -> DataLoader:
+def _loader(crops: Crops, config: TrainConfig, steps: int, device: str, state: State) -> DataLoader:
     workers = config.workers
     if workers is None:  # on a CPU they would only take cores from the training
         workers = 0 if device == "cpu" else min(8, (os.cpu_count() or 1) - 1)
     return DataLoader(
         TrainingSamples(crops, config.points, config.roll_deg),
         config.batch_size,
-        sampler=Draws(len(crops), steps * config.batch_size, config.seed),
+        sampler=Draws(len(crops), steps * config.batch_size, lambda: [config.seed, state.steps]),
         num_workers=workers,
         persistent_workers=workers > 0,
         pin_memory=device == "cuda",
@@ -75,6 +75,6 @@ def fit(data: Path, run: Path, config: TrainConfig) -> None:
             f"samples of {config.points} points, k = {config.model.k}",
             flush=True,
         )
-        loader, last = _loader(crops, config, steps, device), run / LAST if stored else None
+        loader, last = _loader(crops, config, steps, device, state), run / LAST if stored else None
         _trainer(run, device, steps).fit(task, loader, ckpt_path=last, weights_only=True)
     print(f"The checkpoint that did best on validation is {run / BEST}")

@@ -87,11 +87,9 @@ class MultiTask(lightning.LightningModule):
             bar_format="{l_bar}{bar}| {elapsed}<{remaining}",
         )  # fmt: skip
 
-    def on_train_epoch_start(self) -> None:
-        # Dropout then does not depend on whether the run was resumed.
-        torch.manual_seed(self.config.seed * 1_000_003 + self.current_epoch)
-
     def on_train_batch_start(self, batch: Batch, batch_idx: int) -> None:
+        # Dropout then does not depend on whether the run was resumed.
+        torch.manual_seed(self.config.seed * 1_000_003 + self.state.steps)
         first, last = self.config.learning_rate, self.config.final_learning_rate
         rate = last + (first - last) * (1 + math.cos(math.pi * self._used())) / 2
         for group in self.trainer.optimizers[0].param_groups:
