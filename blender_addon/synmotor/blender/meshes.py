@@ -1,0 +1,60 @@
+"""Blender meshes and materials from bodies. Only data that we tagged is reused or removed."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..motor.materials import Material, material_of
+from ..motor.model import Body, joined_arrays
+from .compat import set_triangle_sizes, shade_smooth
+from .shaders import build_shader
+
+_MATERIAL_TAG = "synmotor_material"
+
+
+def blender_material(material: Material) -> Any:
+    name = material.name if material.pattern else f"{material.name} (plain)"
+    for existing in bpy.data.materials:
+        if existing.get(_MATERIAL_TAG) == name and existing.library is None:
+            return existing
+    made = bpy.data.materials.new(f"SynMotor {name}")
+    made[_MATERIAL_TAG] = name
+    build_shader(made, material)
+    return made
+
+
+def is_ours(material: Any) -> bool:
+    return material is None or _MATERIAL_TAG in material
+
+
+def material_names(bodies: Sequence[Body]) -> list[str]:
+    """In the order of the mesh's slots."""
+    return list(dict.fromkeys(body.material for body in bodies))
+
+
+def new_mesh(name: str, bodies: Sequence[Body], finish: str) -> Any:
+    vertices, faces = joined_arrays(bodies)
+    mesh = bpy.data.meshes.new(name)
+    mesh.vertices.add(len(vertices))
+    mesh.vertices.foreach_set("co", vertices.astype(np.float32).ravel())
+    mesh.loops.add(faces.size)
+    mesh.loops.foreach_set("vertex_index", faces.ravel())
+    mesh.polygons.add(len(faces))
+    mesh.polygons.foreach_set("loop_start", np.arange(0, faces.size, 3, dtype=np.int32))
+    set_triangle_sizes(mesh)
+    names = material_names(bodies)
+    slots = np.array([names.index(body.material) for body in bodies], dtype=np.int32)
+    mesh.polygons.foreach_set("material_index", slots.repeat([len(body.faces) for body in bodies]))
+    for material in names:
+        mesh.materials.append(blender_material(material_of(material, finish)))
+    mesh.update(calc_edges=True)
+    shade_smooth(mesh)
+    return mesh
+
+
+def remove_unused(meshes: Sequence[Any]) -> None:
+    """Remove those of `meshes` that nothing uses, and then our materials that nothing uses."""
+    bpy.data.batch_remove({mesh for mesh in meshes if mesh.users == 0})
+    bpy.data.batch_remove([m for m in bpy.data.materials if m.users == 0 and _MATERIAL_TAG in m])

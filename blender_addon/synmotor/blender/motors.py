@@ -1,0 +1,125 @@
+"""A motor as Blender objects.
+
+The gear container, which every motor has, is the root: it holds the spec, and the other parts are
+its children. Parts are known by a tag, never by name, so a user's objects are not touched.
+"""
+
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+import bpy
+
+from ..errors import SynMotorError
+from ..motor import Motor, MotorSpec, build_motor
+from ..motor.exploded import exploded_offset
+from ..motor.materials import AGEING
+from ..motor.model import Body
+from .meshes import is_ours, new_mesh, remove_unused
+from .properties import quietly, read, write
+from .shaders import set_ageing
+
+_ROOT = "gear_container"
+_PART_TAG = "synmotor_part"
+_SHAPE_TAG = "synmotor_shape"
+
+
+def spec_of(properties: Any) -> MotorSpec:
+    return MotorSpec(**read(properties, MotorSpec))
+
+
+def root_of(obj: Any) -> Any:
+    """The root of the motor that `obj` is a part of, or None."""
+    for candidate in obj, obj.parent if _PART_TAG in obj else None:
+        if candidate and candidate.type == "MESH" and candidate.synmotor.is_motor:
+            return candidate
+    return None
+
+
+def parts_of(root: Any) -> list[Any]:
+    """The root first. Another motor that was parented to it is not among them."""
+    children = (child for child in root.children if child.type == "MESH" and _PART_TAG in child)
+    return [root, *(child for child in children if not child.synmotor.is_motor)]
+
+
+@lru_cache(maxsize=2)
+def _built(spec: MotorSpec) -> Motor:
+    return build_motor(spec)
+
+
+def add_motor(collection: Any, spec: MotorSpec, exploded: float = 0, joined: bool = False) -> Any:
+    """Returns the root, at the origin and in metres."""
+    root = bpy.data.objects.new("motor" if joined else _ROOT, bpy.data.meshes.new(_ROOT))
+    root[_PART_TAG] = _ROOT
+    collection.objects.link(root)
+    write(root.synmotor, MotorSpec, spec.to_dict())
+    with quietly():
+        root.synmotor.is_motor = True
+        root.synmotor.exploded, root.synmotor.joined = exploded, joined
+    rebuild(root, spec)
+    return root
+
+
+def rebuild(root: Any, spec: MotorSpec) -> None:
+    """In place: each part keeps its object, with the user's transform, modifiers and materials."""
+    shape, joined = replace(spec, **dict.fromkeys(AGEING, 0)), root.synmotor.joined
+    key = repr((tuple(vars(shape).values()), joined))
+    if root.get(_SHAPE_TAG) != key:
+        if any(obj.mode != "OBJECT" for obj in parts_of(root)):
+            raise SynMotorError("the motor can be changed only in Object Mode")
+        motor = _built(shape)
+        bodies = {name: list(part.bodies) for name, part in motor.parts.items()}
+        _set_parts(root, {_ROOT: motor.bodies} if joined else bodies, spec.finish)
+        root[_SHAPE_TAG] = key
+    for obj in parts_of(root):
+        set_ageing(obj, spec)
+        if obj != root:
+            obj.delta_location = exploded_offset(obj[_PART_TAG], spec) * root.synmotor.exploded
+
+
+def _set_parts(root: Any, bodies: dict[str, list[Body]], finish: str) -> None:
+    objects = parts_of(root)
+    old_meshes = [obj.data for obj in objects]
+    meshes = {name: new_mesh(name, of_part, finish) for name, of_part in bodies.items()}
+    for name in meshes.keys() - {obj[_PART_TAG] for obj in objects}:
+        _add_part(root, name, meshes[name])
+    for obj in objects:
+        if mesh := meshes.get(obj[_PART_TAG]):
+            for slot, material in enumerate(obj.data.materials[: len(mesh.materials)]):
+                if not is_ours(material):
+                    mesh.materials[slot] = material
+            obj.data = mesh
+        else:
+            _remove_part(root, obj)
+    remove_unused(old_meshes)
+    for name, mesh in meshes.items():
+        if name not in bpy.data.meshes:  # older Blenders would take the name from its owner
+            mesh.name = name
+
+
+def _add_part(root: Any, name: str, mesh: Any) -> None:
+    obj = bpy.data.objects.new(name, mesh)
+    obj[_PART_TAG], obj.parent = name, root
+    for collection in root.users_collection:
+        collection.objects.link(obj)
+    for space in local_views():
+        if root.name in bpy.context.view_layer.objects and root.local_view_get(space):
+            bpy.context.view_layer.update()
+            obj.local_view_set(space, True)
+
+
+def _remove_part(root: Any, obj: Any) -> None:
+    for child in obj.children:  # what the user hung on it stays where it is
+        world = child.matrix_world.copy()
+        child.parent = root
+        child.matrix_world = world
+    bpy.data.objects.remove(obj)
+
+
+def views() -> list[Any]:
+    screen = bpy.context.screen
+    return [area.spaces.active for area in screen.areas if area.type == "VIEW_3D"] if screen else []
+
+
+def local_views() -> list[Any]:
+    return [space for space in views() if space.local_view]
