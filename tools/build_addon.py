@@ -42,7 +42,7 @@ def wheels(target: str, python: str, *more: str) -> list[Path]:
     requirements = [
         line for line in (SOURCE / "wheels.txt").read_text().split("\n") if "==" in line
     ]
-    found = []
+    found: list[Path] = []
     for requirement in *requirements, *more:
         folder = ROOT / "build" / "wheels" / target / python / requirement
         if not any(folder.glob("*.whl")):

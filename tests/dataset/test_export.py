@@ -39,7 +39,7 @@ def test_gltf_stands_upright_in_metres_with_its_materials(motor, tmp_path):
     assert pot.visual.material.metallicFactor == 0  # rusty all over
     assert scene.geometry["cover_screw_1"].visual.material.metallicFactor == 1
     alike = np.einsum("fcx,fx->fc", pot.vertex_normals[pot.faces], pot.face_normals)
-    assert alike.min() > np.cos(np.radians(36))
+    assert alike.min() > np.cos(np.radians(51))
     assert (alike < 0.999).any()
     data = (tmp_path / "motor.glb").read_bytes()
     tree = json.loads(data[20 : 20 + struct.unpack("<I", data[12:16])[0]])

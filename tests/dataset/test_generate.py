@@ -10,6 +10,7 @@ from collections import Counter
 from threading import Event
 
 import pytest
+import trimesh
 from helpers import assert_one_line, digests, run_module
 from hypothesis import given
 from hypothesis import strategies as st
@@ -194,3 +195,14 @@ def test_a_folder_that_cannot_be_written(tmp_path):
         result = run_module("synmotor", "generate", out, "--count", 1)
         assert_one_line(result.returncode, result.stderr, str(out))
     assert (tmp_path / "file").read_text() == "mine"
+
+
+def test_a_seed_keeps_its_motors_and_scenes(small_set):
+    """These figures are of geometry version 1. A change to them needs a new version."""
+    assert json.loads((small_set / "dataset.json").read_text())["geometry_version"] == 1
+    for sample, volume_cm3 in ("000000", 141.7081), ("000003", 83.9394):
+        mesh = trimesh.load_mesh(small_set / "samples" / sample / "mesh" / "motor.obj")
+        assert mesh.volume * 1e6 == pytest.approx(volume_cm3, abs=2e-3)
+    record = json.loads((small_set / "samples" / "000003" / "sample.json").read_text())
+    assert record["world_from_camera"][2][3] == pytest.approx(0.7936221125)
+    assert record["noise_sigma_cm"] == 0.04315

@@ -54,6 +54,13 @@ def new_mesh(name: str, bodies: Sequence[Body], finish: str) -> Any:
     return mesh
 
 
+def new_object(name: str, mesh: Any) -> Any:
+    obj = bpy.data.objects.new(name, mesh)
+    # Without it, a flat face takes on the curve of its rounded edge and looks like a cushion.
+    obj.modifiers.new("Flat Faces", "WEIGHTED_NORMAL").keep_sharp = True
+    return obj
+
+
 def remove_unused(meshes: Sequence[Any]) -> None:
     """Remove those of `meshes` that nothing uses, and then our materials that nothing uses."""
     bpy.data.batch_remove({mesh for mesh in meshes if mesh.users == 0})

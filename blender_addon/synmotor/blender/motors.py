@@ -4,7 +4,6 @@ The gear container, which every motor has, is the root: it holds the spec, and t
 its children. Parts are known by a tag, never by name, so a user's objects are not touched.
 """
 
-from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -15,7 +14,7 @@ from ..motor import Motor, MotorSpec, build_motor
 from ..motor.exploded import exploded_offset
 from ..motor.materials import AGEING
 from ..motor.model import Body
-from .meshes import is_ours, new_mesh, remove_unused
+from .meshes import is_ours, new_mesh, new_object, remove_unused
 from .properties import quietly, read, write
 from .shaders import set_ageing
 
@@ -49,7 +48,7 @@ def _built(spec: MotorSpec) -> Motor:
 
 def add_motor(collection: Any, spec: MotorSpec, exploded: float = 0, joined: bool = False) -> Any:
     """Returns the root, at the origin and in metres."""
-    root = bpy.data.objects.new("motor" if joined else _ROOT, bpy.data.meshes.new(_ROOT))
+    root = new_object("motor" if joined else _ROOT, bpy.data.meshes.new(_ROOT))
     root[_PART_TAG] = _ROOT
     collection.objects.link(root)
     write(root.synmotor, MotorSpec, spec.to_dict())
@@ -62,7 +61,7 @@ def add_motor(collection: Any, spec: MotorSpec, exploded: float = 0, joined: boo
 
 def rebuild(root: Any, spec: MotorSpec) -> None:
     """In place: each part keeps its object, with the user's transform, modifiers and materials."""
-    shape, joined = replace(spec, **dict.fromkeys(AGEING, 0)), root.synmotor.joined
+    shape, joined = MotorSpec.from_dict(vars(spec) | dict.fromkeys(AGEING, 0)), root.synmotor.joined
     key = repr((tuple(vars(shape).values()), joined))
     if root.get(_SHAPE_TAG) != key:
         if any(obj.mode != "OBJECT" for obj in parts_of(root)):
@@ -98,7 +97,7 @@ def _set_parts(root: Any, bodies: dict[str, list[Body]], finish: str) -> None:
 
 
 def _add_part(root: Any, name: str, mesh: Any) -> None:
-    obj = bpy.data.objects.new(name, mesh)
+    obj = new_object(name, mesh)
     obj[_PART_TAG], obj.parent = name, root
     for collection in root.users_collection:
         collection.objects.link(obj)

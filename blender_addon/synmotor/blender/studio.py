@@ -12,7 +12,7 @@ from ..scene.lamps import Lamp
 from ..scene.staging import SEAT
 from . import motors, state
 from .compat import node_tree
-from .meshes import new_mesh
+from .meshes import new_mesh, new_object
 from .operator_base import Reporting
 from .placing import leave_edit_mode, select
 from .properties import write
@@ -45,7 +45,7 @@ def new_scene(staged: Scene) -> tuple[Any, Any]:
     scene = bpy.data.scenes.new("SynMotor")
     root = motors.add_motor(scene.collection, staged.motor.spec)
     root.matrix_world = Matrix(staged.world_from_motor.tolist())
-    fixture = bpy.data.objects.new("fixture", new_mesh("fixture", staged.fixture, "textured"))
+    fixture = new_object("fixture", new_mesh("fixture", staged.fixture, "textured"))
     camera = _camera(staged.camera)
     for obj in fixture, camera, *map(_lamp, staged.lamps):
         scene.collection.objects.link(obj)

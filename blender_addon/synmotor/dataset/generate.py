@@ -59,7 +59,8 @@ def generate(
     run = Run(count=count, seed=seed, outputs=outputs, workers=workers)  # type: ignore[arg-type]
     if table and run.count > len(table.rows):
         raise SynMotorError(f"{table.path} has {len(table.rows)} motors, not {run.count}")
-    folder = Folder(Path(out), settings, run.seed, table and table.motors(run.seed, settings))
+    motors = table.motors(run.seed, settings) if table else None
+    folder = Folder(Path(out), settings, run.seed, motors)
     with folder.claimed(run.count) as listed:
         tasks = {index: folder.lacking(index, run.outputs) for index in range(run.count)}
         # The tables go on listing the samples past `count`, and are made from their records.

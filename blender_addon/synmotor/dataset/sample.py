@@ -5,13 +5,10 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
 from ..motor import MotorSpec, attributes_of, build_motor, sample_spec
 from ..randomness import stream
 from ..scene import stage
-from ..sensors import crop, scan
+from ..sensors import Records, crop, scan
 from .boxes import boxes_of
 from .files import json_bytes
 from .motor_export import ExportOptions, mesh_files
@@ -42,7 +39,7 @@ class GivenMotor:
     rotation_deg: tuple[float | None, ...] = (None, None, None)
 
 
-def _write_cloud(path: Path, points: NDArray[np.void]) -> None:
+def _write_cloud(path: Path, points: Records) -> None:
     with path.open("wb") as file:
         file.write(_PLY_HEADER.format(count=len(points)).encode())
         file.write(points.data)

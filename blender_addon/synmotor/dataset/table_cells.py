@@ -102,7 +102,7 @@ def read_cells(path: Path) -> Cells:
     except csv.Error as error:
         raise SynMotorError(f"{path} cannot be read as CSV: {error}") from None
     places, ignored = _columns(path, header)
-    rows = []
+    rows: list[Row] = []
     for number, record in enumerate(records, start=start + 2):
         if not any(record) or record == header or record[0].startswith("#"):
             continue

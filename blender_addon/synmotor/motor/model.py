@@ -12,7 +12,7 @@ from .layout import Array
 from .spec import MotorSpec
 
 METRES_PER_CM = 0.01
-SHARP_ANGLE_DEG = 35  # an edge that bends more is shaded as an edge
+SHARP_ANGLE_DEG = 50  # an edge that bends more is shaded as an edge
 _SLIVER_CM = 3e-4  # shorter edges would collapse when a reader merges close vertices
 
 CLASSES = (

@@ -46,7 +46,9 @@ def _jaw(side: int) -> list[Piece]:
         return side * near, side * far
 
     slide_top = AXIS_HEIGHT - 3.2
-    cylinder = rod(0.7, *sorted(out(9, 13))).rotate((-90, 0, 0)).translate((-6.6, 0, 23))
+    cylinder = (
+        rod(0.7, min(out(9, 13)), max(out(9, 13))).rotate((-90, 0, 0)).translate((-6.6, 0, 23))
+    )
     return [
         (_ALUMINIUM, _block((-9.8, -3.4), out(_JAW_GAP, 10), (slide_top, _JAW_TOP - 1.2))),
         (

@@ -9,6 +9,7 @@ from ..motor.layout import Array
 from ..motor.model import METRES_PER_CM
 from ..scene import Scene
 from ..scene.transforms import apply
+from .depth_camera import Records
 
 _BOX_CM = np.array([(-17.5, -9.0, 16.0), (14.5, 8.0, 30.0)])
 _PLAY_CM = np.array([3.0, 2.0, 1.0])
@@ -32,9 +33,7 @@ class CropBox:
         return inside
 
 
-def crop(
-    points: NDArray[np.void], scene: Scene, rng: np.random.Generator
-) -> tuple[NDArray[np.void], CropBox]:
+def crop(points: Records, scene: Scene, rng: np.random.Generator) -> tuple[Records, CropBox]:
     """Always holds the whole motor. Of the boxes drawn, the first with the benchmark's number of
     points (scaled to the camera's resolution) is taken, or else the nearest."""
     vertices = np.concatenate([part.vertices for part in scene.motor.parts.values()])

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,7 @@ from .rays import Floats, RayCaster
 
 # One point, as it is stored in a PLY file.
 POINT = np.dtype([("xyz", "<f4", 3), ("label", "u1"), ("instance", "<u2")])
+Records = NDArray[Any]  # of POINT
 _BLOCK = 1 << 15  # rays at a time: their arrays stay in the processor's cache
 
 
@@ -35,9 +37,9 @@ class NoiseRanges(Params):
 
 @dataclass(frozen=True, eq=False)
 class Scan:
-    """`points` are POINT records in the camera's frame, row by row. A miss leaves none."""
+    """`points` are in the camera's frame, row by row. A miss leaves none."""
 
-    points: NDArray[np.void]
+    points: Records
     sigma_cm: float
 
 
@@ -72,9 +74,8 @@ def scan(scene: Scene, noise: NoiseRanges, rng: np.random.Generator) -> Scan:
         error = rng.standard_normal(len(rays), np.float32) * np.float32(sigma_cm * METRES_PER_CM)
         xyz = (rng.random(rays.shape, np.float32) - np.float32(0.5)) * jitters[: len(rays)]
         if not (hit := mesh >= 0).all():
-            rays, lengths, depth, mesh, error, xyz = (
-                array[hit] for array in (rays, lengths, depth, mesh, error, xyz)
-            )
+            rays, lengths, depth = rays[hit], lengths[hit], depth[hit]
+            mesh, error, xyz = mesh[hit], error[hit], xyz[hit]
         depth += error / lengths
         block = points[count : count + len(rays)]
         for axis in range(3):

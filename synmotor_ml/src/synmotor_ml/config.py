@@ -28,20 +28,20 @@ def _one_of(*choices: str) -> Any:
     return field(metadata={"check": (choices.__contains__, f"one of {', '.join(choices)}")})
 
 
-@dataclass
+@dataclass(kw_only=True)
 class ModelConfig:
     name: str
     k: int = _between(1, 256)
     dropout: float = _between(0, 0.95)
 
 
-@dataclass
+@dataclass(kw_only=True)
 class Hardware:
     device: str = _one_of("auto", "cuda", "mps", "cpu")
     precision: str = _one_of("auto", "float32", "bf16")
 
 
-@dataclass
+@dataclass(kw_only=True)
 class TrainConfig(Hardware):
     model: ModelConfig
     seed: int = _between(0, 2**31 - 1)
@@ -65,7 +65,7 @@ class TrainConfig(Hardware):
             raise InputError(f"model.k is {self.model.k}, but a sample has {self.points} points")
 
 
-@dataclass
+@dataclass(kw_only=True)
 class EvaluateConfig(Hardware):
     split: str = _one_of(*SPLITS)
 

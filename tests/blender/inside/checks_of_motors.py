@@ -46,7 +46,7 @@ def check_a_slider_rebuilds_in_place(folder):
     close(pot_length(root), 0.112)
     assert parts(root) == before
     assert root.location.x == 2
-    assert before["cover"].data.materials[0] == mine and len(before["cover"].modifiers) == 1
+    assert before["cover"].data.materials[0] == mine and "bevel" in before["cover"].modifiers
 
 
 def check_values_that_make_no_motor_leave_the_last_one(folder):

@@ -16,7 +16,7 @@ from torch_geometric.transforms import LinearTransformation
 from ..errors import InputError
 from ..schema import CLASSES, OUTER_CLASSES
 from .motors import Array, Motors
-from .ply import REMAKE, map_cloud, positions
+from .ply import REMAKE, Records, map_cloud, positions
 
 UNIT_METRES = 0.1
 
@@ -50,7 +50,7 @@ class Crops:
     def __len__(self) -> int:
         return len(self.motors)
 
-    def points(self, row: int) -> NDArray[np.void]:
+    def points(self, row: int) -> Records:
         return map_cloud(self.motors.crop_path(row))
 
 

@@ -2,12 +2,14 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import InputError
 
+Records = NDArray[Any]  # one a point
 REMAKE = "run `synmotor generate` again to have it made anew"
 _TYPES = {"float": "<f4", "double": "<f8", "uchar": "u1", "ushort": "<u2", "int": "<i4"}
 _HEADER = re.compile(
@@ -16,7 +18,7 @@ _HEADER = re.compile(
 )
 
 
-def map_cloud(path: Path) -> NDArray[np.void]:
+def map_cloud(path: Path) -> Records:
     """Records with at least x, y, z and label."""
     if not path.is_file():
         raise InputError(f"{path} is missing; {REMAKE}")
@@ -36,5 +38,5 @@ def map_cloud(path: Path) -> NDArray[np.void]:
     return np.memmap(path, point, "r", header.end(), count)
 
 
-def positions(points: NDArray[np.void]) -> NDArray[np.float64]:
+def positions(points: Records) -> NDArray[np.float64]:
     return np.stack([points[axis] for axis in "xyz"], dtype=np.float64).T

@@ -1,0 +1,76 @@
+# Data sets and runs go here, outside the checkout.
+WORK ?= $(HOME)/synmotor-work
+# bpy 4.5 needs Python 3.11. With a later one, all but the Blender tests work.
+PYTHON ?= $(shell python3.11 -c '' 2>/dev/null && echo python3.11 || echo python3)
+BPY_VERSIONS ?= 4.2.23 4.5.18 5.0.1
+SAMPLES ?= 100
+
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+BPY_LIBRARIES := libgl1 libsm6 libx11-6 libxfixes3 libxi6 libxkbcommon0 libxrender1 libxxf86vm1
+
+.PHONY: setup demo test test-blenders lint addon addon-all bench figures reference pictures bpy-loads
+.DEFAULT_GOAL := setup
+
+setup: $(INSTALLED)
+
+$(INSTALLED): requirements-dev.txt blender_addon/pyproject.toml synmotor_ml/pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || { \
+		echo 'Python 3.11 or later is needed. Install it (Debian: apt install python3 python3-venv),' \
+		'or name it: make PYTHON=/path/to/python3.11' >&2; exit 1; }
+	@$(PYTHON) -c 'import ensurepip, venv' 2>/dev/null || { \
+		echo "Python's venv module is missing. Install it (Debian: apt install python3-venv)." >&2; exit 1; }
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --requirement requirements-dev.txt
+	@touch $@
+
+bpy-loads: setup
+	@$(BIN)/python -c 'import sys; sys.version_info[:2] == (3, 11) and __import__("bpy")' || { \
+		echo 'bpy lacks a system library. On Debian: apt install $(BPY_LIBRARIES)' >&2; exit 1; }
+
+demo: setup
+	$(BIN)/synmotor generate "$(WORK)/demo" --count 150 --outputs meshes,crops
+	$(BIN)/python -m synmotor_ml.train "data=$(WORK)/demo" model=dgcnn "run=$(WORK)/runs/demo" max_minutes=4
+	$(BIN)/python -m synmotor_ml.evaluate "data=$(WORK)/demo" "checkpoint=$(WORK)/runs/demo"
+
+test: bpy-loads
+	$(BIN)/pytest
+
+test-blenders: setup
+	set -e; for version in $(BPY_VERSIONS); do \
+		env="$(WORK)/bpy-$$version"; \
+		$(PYTHON) -m venv "$$env"; \
+		"$$env/bin/pip" install --quiet "bpy==$$version" "$$(test $${version%.*} = 4.2 && echo 'numpy<2' || echo numpy)"; \
+		BPY_PYTHON="$$env/bin/python" $(BIN)/pytest tests/blender -k bpy_module; \
+	done
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+addon: setup
+	$(BIN)/python tools/build_addon.py
+
+addon-all: setup
+	$(BIN)/python tools/build_addon.py --platform all
+
+bench: bpy-loads
+	$(BIN)/python benchmarks/motor.py $(if $(MOTORFACTORY),--motorfactory "$(MOTORFACTORY)")
+	$(BIN)/python benchmarks/data_set.py "$(WORK)" --count $(SAMPLES)
+	$(BIN)/python benchmarks/training_step.py
+
+figures: setup
+	$(BIN)/synmotor generate "$(WORK)/benchmark" --count 1000
+	$(BIN)/python -m synmotor_ml.train "data=$(WORK)/benchmark" model=dgcnn "run=$(WORK)/runs/dgcnn" preset=cpu max_minutes=40
+	$(BIN)/python -m synmotor_ml.evaluate "data=$(WORK)/benchmark" "checkpoint=$(WORK)/runs/dgcnn"
+
+reference: setup
+	$(BIN)/python tools/reference.py > docs/parameters.md
+
+pictures: bpy-loads
+	$(BIN)/python tools/gallery.py docs/pictures
+	mkdir -p build
+	$(BIN)/pytest tests/blender/test_window.py -k new_user --basetemp build/window
+	cp build/window/test_a_new_user*0/sidebar.png docs/pictures/

@@ -1,0 +1,89 @@
+"""Time one DGCNN training step, ours against textbook code, each in a process of its own."""
+
+import json
+import resource
+import statistics
+import subprocess
+import sys
+import time
+import warnings
+
+from synmotor_ml.command import ask_for_huge_pages
+
+SAMPLES = 16
+SIZES = ((2048, 32), (1024, 16))  # points and neighbours: as published, and the CPU preset
+WARM_UPS, STEPS = 3, 3
+# Title -> (our network, our memory settings, precision)
+VARIANTS = {
+    "textbook, default settings": (False, False, "float32"),
+    "textbook, our memory settings and precision": (False, True, "auto"),
+    "ours, float32": (True, True, "float32"),
+    "ours, default settings": (True, True, "auto"),
+}
+
+
+def measure(title: str, points: int, k: int) -> tuple[float, float]:
+    """The median seconds of a step, and the peak memory in MB."""
+    ours, tuned_memory, precision = VARIANTS[title]
+    if tuned_memory:
+        ask_for_huge_pages()
+    import torch
+    from textbook_dgcnn import TextbookDGCNN
+    from torch.nn.functional import cross_entropy
+    from torch_geometric.data import Batch, Data
+
+    from synmotor_ml import runtime
+    from synmotor_ml.models import DGCNN
+
+    if tuned_memory:
+        runtime.keep_freed_memory()
+    torch.manual_seed(0)
+    device = runtime.choose_device()
+    torch.set_default_device(device)
+    clouds, values = torch.randn(SAMPLES, points, 3), torch.randn(SAMPLES, 28)
+    labels, classes = torch.randint(7, (SAMPLES * points,)), torch.randint(3, (SAMPLES,))
+    model = DGCNN(7, 3, k) if ours else TextbookDGCNN(k)
+    optimiser = torch.optim.AdamW(model.parameters(), fused=ours or None)
+
+    def forward() -> tuple[torch.Tensor, ...]:
+        if not isinstance(model, DGCNN):
+            return tuple(model(clouds.mT, classes, classes))
+        output = model(Batch.from_data_list([Data(pos=cloud) for cloud in clouds]))
+        return *output[:3], model.regress(output.features, classes, classes)
+
+    seconds = []
+    for _ in range(WARM_UPS + STEPS if tuned_memory else 1 + STEPS):
+        start = time.perf_counter()
+        with runtime.autocast(device, precision):
+            *logits, predicted = forward()
+            loss = (predicted - values).square().mean()
+            for scores, truth in zip(logits, (labels, classes, classes), strict=True):
+                loss = loss + cross_entropy(scores, truth, label_smoothing=0.2)
+        optimiser.zero_grad()
+        loss.backward()
+        optimiser.step()
+        loss.item()  # waits for a GPU
+        seconds.append(time.perf_counter() - start)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    if device == "cuda":
+        peak = torch.cuda.max_memory_allocated() / 2**20
+    return statistics.median(seconds[-STEPS:]), peak
+
+
+def main() -> None:
+    for points, k in SIZES:
+        print(f"\nA training step on {SAMPLES} x {points} points, k = {k}")
+        textbook = 0.0
+        for title in VARIANTS:
+            command = [sys.executable, __file__, json.dumps([title, points, k])]
+            seconds, megabytes = json.loads(subprocess.check_output(command))
+            textbook = textbook or seconds
+            print(f"  {title:45}{seconds:7.2f} s{textbook / seconds:6.1f}x{megabytes:7.0f} MB")
+
+
+if __name__ == "__main__":
+    if sys.argv[1:]:
+        warnings.simplefilter("ignore", FutureWarning)
+        print(json.dumps(measure(*json.loads(sys.argv[1]))))
+    else:
+        main()

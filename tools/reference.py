@@ -1,0 +1,40 @@
+"""Print docs/parameters.md from the declarations."""
+
+import json
+
+from synmotor.dataset import ExportOptions, Settings
+from synmotor.dataset.generate import Run
+from synmotor.motor import MotorSpec
+from synmotor.params import Params
+
+INTRODUCTION = """# Parameters
+
+<!-- Written by `make reference`. -->
+
+A parameter has one name in Python, in Blender (`object.synmotor.NAME`) and in settings files. On
+the command line it is `--NAME`, with dashes for underscores.
+"""
+
+
+def table(title: str, group: type[Params]) -> str:
+    lines = [f"\n## {title}\n", (group.__doc__ or "").partition(f"{group.__name__}(")[0], ""]
+    lines += ["| Name | Default | Allowed | Meaning |", "|---|---|---|---|"]
+    for name, declared in group.declared().items():
+        only = f" (type {', '.join(map(str, declared.types))})" if declared.types else ""
+        default = json.dumps(declared.default)
+        lines.append(f"| `{name}` | `{default}` | {declared.allowed()} | {declared.help}{only} |")
+    return "\n".join(lines).replace("\n\n\n\n", "\n\n") + "\n"
+
+
+def page() -> str:
+    groups: dict[str, type[Params]] = {
+        "A motor: `MotorSpec` and `synmotor motor`": MotorSpec,
+        "Export: `ExportOptions` and `synmotor motor`": ExportOptions,
+        "A run: `generate()` and `synmotor generate`": Run,
+        **{f"Settings file: `[{name}]`": group for name, group in Settings.sections().items()},
+    }
+    return INTRODUCTION + "".join(table(title, group) for title, group in groups.items())
+
+
+if __name__ == "__main__":
+    print(page(), end="")
