@@ -6,9 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 from manifold3d import CrossSection, Manifold
 
-from ..layout import AXLE_DEPTH, AXLE_RADIUS, UPPER_WELL_FLOOR, WHEEL_HALF_WIDTH, Layout, Well
+from ..layout import (
+    AXLE_DEPTH,
+    AXLE_RADIUS,
+    UPPER_WELL_FLOOR,
+    WHEEL_HALF_WIDTH,
+    Layout,
+    Well,
+    polar,
+)
 from ..model import Part, part
-from ..solids import rod, rotated, turned, union
+from ..solids import ORIGIN, fin, rod, rotated, turned, union
 
 WORM_PITCH_RADIUS = 0.37
 OUTPUT_PINION_RADIUS = 0.5
@@ -91,6 +99,20 @@ def _dished(gear: Gear, low: float, high: float, hub: float) -> Manifold:
     return wheel - turned(groove)
 
 
+def _spoked(gear: Gear, low: float, high: float, layout: Layout) -> Manifold:
+    """The large wheel: a ring and spokes stand in its groove."""
+    hub, rim, floor = 0.6, gear.pitch_radius - 0.3, high - 0.3
+    middle, spokes = hub + 0.62 * (rim - hub), layout.detail.back_ribs
+    ring = [(middle - 0.09, floor), (middle + 0.09, floor)]
+    ring += [(middle + 0.06, high - 0.03), (middle - 0.06, high - 0.03)]
+    solids = [_dished(gear, low, high, hub), turned(ring)]
+    for step in range(spokes):
+        angle = layout.detail.rib_phase + step * 360 / spokes
+        path = [(polar(ORIGIN, radius, angle), high - 0.1) for radius in (hub - 0.1, middle)]
+        solids.append(fin(path, floor + 0.01, layout.detail.rib_width))
+    return union(solids)
+
+
 def build(layout: Layout) -> list[Part]:
     if layout.spec.gears_out:
         return []
@@ -110,5 +132,7 @@ def build(layout: Layout) -> list[Part]:
     pinion, upper = _pinion_and_wheel(layout, layout.upper)
     return [
         placed(layout.lower, [wheel, pinion.solid(0.3, face)], LOWER_AXLE_END),
-        placed(layout.upper, [_dished(upper, UPPER_WELL_FLOOR + 0.15, face, 0.6)], UPPER_AXLE_END),
+        placed(
+            layout.upper, [_spoked(upper, UPPER_WELL_FLOOR + 0.15, face, layout)], UPPER_AXLE_END
+        ),
     ]
