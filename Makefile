@@ -9,7 +9,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 BPY_LIBRARIES := libgl1 libsm6 libx11-6 libxfixes3 libxi6 libxkbcommon0 libxrender1 libxxf86vm1
 
-.PHONY: setup demo test test-blenders lint addon addon-all bench figures reference pictures bpy-loads
+.PHONY: setup demo test test-blenders lint addon addon-all bench figures real-scan reference pictures bpy-loads
 .DEFAULT_GOAL := setup
 
 setup: $(INSTALLED)
@@ -59,12 +59,16 @@ addon-all: setup
 bench: bpy-loads
 	$(BIN)/python benchmarks/motor.py $(if $(MOTORFACTORY),--motorfactory "$(MOTORFACTORY)")
 	$(BIN)/python benchmarks/data_set.py "$(WORK)" --count $(SAMPLES)
+	$(BIN)/python benchmarks/scans.py
 	$(BIN)/python benchmarks/training_step.py
 
 figures: setup
 	$(BIN)/synmotor generate "$(WORK)/benchmark" --count 1000
 	$(BIN)/python -m synmotor_ml.train "data=$(WORK)/benchmark" model=dgcnn "run=$(WORK)/runs/dgcnn" preset=cpu max_minutes=40
 	$(BIN)/python -m synmotor_ml.evaluate "data=$(WORK)/benchmark" "checkpoint=$(WORK)/runs/dgcnn"
+
+real-scan: setup
+	$(BIN)/python benchmarks/real_scan.py "$(SCAN)" "$(WORK)/real-scan.png"
 
 reference: setup
 	$(BIN)/python tools/reference.py > docs/parameters.md

@@ -8,6 +8,6 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parent))
 
-from launcher import launch
+from launcher import command, launch
 
-launch("generate")
+launch(lambda arguments: command(["generate", *arguments]))

@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 
 from synmotor.errors import SynMotorError
 from synmotor.motor import MotorSpec, sample_spec
+from synmotor.scene import Surface
 
 ROOT = Path(__file__).resolve().parents[1]
-SMALL_CAMERA = "[camera]\nwidth = 320\nheight = 240\n"
+SMALL_CAMERA = "[sensor]\nwidth = 320\nheight = 240\n"
 
 
 def shared(name):
@@ -65,3 +66,13 @@ def specs(draw, groups=("motor", "screws")):
         if declared.group in groups and name != "type" and draw(st.booleans()):
             spec = changed(spec, **{name: draw(_values(declared))}) or spec
     return spec
+
+
+def wall(depth, left=-50, right=50, **more):
+    """A rectangle that faces a sensor at the origin, which looks along +z."""
+    corners = [(left, -50, depth), (right, -50, depth), (right, 50, depth), (left, 50, depth)]
+    return Surface(corners, [(0, 1, 2), (0, 2, 3)], **more)
+
+
+def surface_of(mesh, **more):
+    return Surface(mesh.vertices, mesh.faces, **more)

@@ -56,7 +56,8 @@ def wheels(target: str, python: str, *more: str) -> list[Path]:
 
 def package_files() -> dict[str, bytes]:
     package = SOURCE / "synmotor"
-    files = {p.relative_to(package).as_posix(): p.read_bytes() for p in package.rglob("*.py")}
+    paths = (path for path in package.rglob("*") if path.suffix in (".py", ".html"))
+    files = {path.relative_to(package).as_posix(): path.read_bytes() for path in paths}
     return files | {"LICENSE": (SOURCE / "LICENSE").read_bytes()}
 
 

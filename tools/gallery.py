@@ -15,6 +15,7 @@ from synmotor.blender.motors import add_motor
 from synmotor.blender.studio import new_scene
 from synmotor.motor import build_motor, sample_spec
 from synmotor.scene import stage
+from synmotor.sensors import SENSORS
 
 SEED = 3
 
@@ -68,7 +69,8 @@ def main(folder: Path) -> None:
         stand(add_motor(whole.collection, used), index * 0.115 - 0.24, 0, -20)
     render(whole, folder / "motors.jpg")
     render(apart, folder / "exploded.jpg")
-    render(new_scene(stage(build_motor(sample_spec(0, 1)), 0, 1))[0], folder / "scene.jpg")
+    cell = stage(build_motor(sample_spec(0, 1)), 0, 1)
+    render(new_scene(cell, SENSORS["benchmark"])[0], folder / "scene.jpg")
 
 
 if __name__ == "__main__":

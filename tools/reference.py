@@ -2,10 +2,12 @@
 
 import json
 
-from synmotor.dataset import ExportOptions, Settings
+from synmotor.dataset import ExportOptions, ScanOptions, Settings
 from synmotor.dataset.generate import Run
 from synmotor.motor import MotorSpec
 from synmotor.params import Params
+from synmotor.sensors import Sensor, SensorChoice
+from synmotor.sensors.placing import Placement
 
 INTRODUCTION = """# Parameters
 
@@ -20,7 +22,9 @@ def table(title: str, group: type[Params]) -> str:
     lines = [f"\n## {title}\n", (group.__doc__ or "").partition(f"{group.__name__}(")[0], ""]
     lines += ["| Name | Default | Allowed | Meaning |", "|---|---|---|---|"]
     for name, declared in group.declared().items():
-        only = f" (type {', '.join(map(str, declared.types))})" if declared.types else ""
+        if group is SensorChoice and declared.default is None:  # they are under "A sensor"
+            continue
+        only = f" (for {', '.join(map(str, declared.types))})" if declared.types else ""
         default = json.dumps(declared.default)
         lines.append(f"| `{name}` | `{default}` | {declared.allowed()} | {declared.help}{only} |")
     return "\n".join(lines).replace("\n\n\n\n", "\n\n") + "\n"
@@ -32,6 +36,9 @@ def page() -> str:
         "Export: `ExportOptions` and `synmotor motor`": ExportOptions,
         "A run: `generate()` and `synmotor generate`": Run,
         **{f"Settings file: `[{name}]`": group for name, group in Settings.sections().items()},
+        "A sensor: `Sensor`, `[sensor]` and `synmotor scan`": Sensor,
+        "A scan's file: `ScanOptions` and `synmotor scan`": ScanOptions,
+        "Placing the sensor: `synmotor scan`": Placement,
     }
     return INTRODUCTION + "".join(table(title, group) for title, group in groups.items())
 

@@ -1,22 +1,28 @@
 """Declare a parameter once; checks, settings files, panels and the reference all read it."""
 
+import contextlib
 import dataclasses
 import difflib
 import numbers
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self
 
 from .errors import SynMotorError
 
-Kind = Literal["number", "whole", "flag", "choice", "span", "subset"]
+Kind = Literal["number", "whole", "flag", "choice", "span", "subset", "numbers", "path"]
 Span = tuple[float, float]
+UNITS_PER_METRE = {"m": 1, "cm": 100, "mm": 1000}
 MAX_SEED = 2**31 - 1  # what a Blender integer property holds
 
 
 @dataclass(frozen=True)
 class Param:
-    """A span is a (low, high) pair to draw from; a subset is one or more of the choices."""
+    """A span is a (low, high) pair to draw from; a subset is one or more of the choices.
+
+    A parameter whose default is None may be left out.
+    """
 
     kind: Kind
     default: Any
@@ -27,11 +33,13 @@ class Param:
     unit: str = ""
     choices: Mapping[Any, str] = field(default_factory=dict)
     group: str = ""
-    types: tuple[int, ...] | None = None  # the motor types it has an effect on; None is all
+    types: tuple[Any, ...] | None = None  # of motor or sensor that it matters for; None is all
+    lengths: range = range(1025)  # how many numbers a list may have
 
     def allowed(self) -> str:
         limits = f"from {self.low:.10g} to {self.high:.10g} {self.unit}".rstrip()
         choices = ", ".join(map(str, self.choices))
+        count = f"{'' if len(self.lengths) <= 2 else 'up to '}{self.lengths[-1]}"
         return {
             "number": f"a number {limits}",
             "whole": f"a whole number {limits}",
@@ -39,14 +47,35 @@ class Param:
             "choice": f"one of {choices}",
             "span": f"a number or [low, high], {limits}",
             "subset": f"a list of one or more of {choices}",
+            "numbers": f"a list of {count} numbers {limits}",
+            "path": "a file's path",
         }[self.kind]
 
     def clean(self, name: str, value: Any) -> Any:
         """Return `value` in its one canonical form, or say what is wrong with it."""
         try:
-            return self._convert(value)
+            return None if value is None and self.default is None else self._convert(value)
         except ValueError:
             raise SynMotorError(f"{name} must be {self.allowed()}, not {value!r}") from None
+
+    def from_text(self, text: str) -> Any:
+        """As typed, with commas in a list. What is no number stays text, for `clean` to name."""
+
+        def number(word: str) -> Any:
+            with contextlib.suppress(ValueError):
+                return int(word) if word.lstrip("-").isdigit() else float(word)
+            return word
+
+        words = text.replace(",", " ").split()
+        if self.kind in ("span", "numbers"):
+            return [number(word) for word in words]
+        return (
+            words
+            if self.kind == "subset"
+            else number(text)
+            if self.kind in ("number", "whole")
+            else text
+        )
 
     def _convert(self, value: Any) -> Any:
         items = tuple(value) if isinstance(value, list | tuple) else (value,)
@@ -66,6 +95,10 @@ class Param:
             case "subset" if items:
                 chosen = {self._choice(item) for item in items}
                 return tuple(choice for choice in self.choices if choice in chosen)
+            case "numbers" if len(items) in self.lengths:
+                return tuple(map(self._number, items))
+            case "path" if isinstance(value, str | os.PathLike):
+                return os.fspath(value)
         raise ValueError
 
     def _number(self, value: Any) -> float:
@@ -86,6 +119,10 @@ def param(kind: Kind, default: Any, label: str, help: str, *limits: Any, **more:
     """A dataclass field; `limits` are low, high and unit."""
     declared = Param(kind, default, label, help, *limits, **more)
     return field(default=default, metadata={"param": declared})
+
+
+def unit_param(help: str) -> Any:
+    return param("choice", "m", "Unit", help, choices={unit: unit for unit in UNITS_PER_METRE})
 
 
 def section(cls: "type[Params]") -> Any:

@@ -1,11 +1,12 @@
-"""`blender -b -P blensor_scripts/generate.py`, in a real Blender."""
+"""The scripts for `blender -b -P`, in a real Blender."""
 
 import os
 import shutil
 import subprocess
 
+import numpy as np
 import pytest
-from helpers import ROOT, digests
+from helpers import ROOT, assert_one_line, digests
 
 
 def generate(host, *flags, checkout=ROOT, path=None):
@@ -51,3 +52,45 @@ def test_a_failure_is_blenders_exit_status(executable, tmp_path):
     assert result.returncode != 0
     assert "count must be" in result.stderr
     assert "Traceback" not in result.stderr
+
+
+def scan(host, *flags, before=()):
+    command = [host.command[0], "-b", *before, "-P", ROOT / "blensor_scripts" / "scan.py", "--"]
+    return subprocess.run([*command, *flags], env=host.environment, capture_output=True, text=True)
+
+
+@pytest.fixture
+def cube_file(bare_executable, tmp_path):
+    """Blender's start-up scene."""
+    save = f"import bpy; bpy.ops.wm.save_as_mainfile(filepath={str(tmp_path / 'cube.blend')!r})"
+    command = [bare_executable.command[0], "-b", "--python-expr", save]
+    subprocess.run(command, env=bare_executable.environment, check=True, capture_output=True)
+    return tmp_path / "cube.blend"
+
+
+def test_scanning_a_blend_file_with_the_addon_or_the_venv(
+    executable, bare_executable, cube_file, tmp_path
+):
+    flags = "--sensor", "tof", "--clean", "--world", "--out"
+    result = scan(executable, *flags, tmp_path / "a.npy", before=[cube_file])
+    assert result.returncode == 0, result.stderr
+    points = np.load(tmp_path / "a.npy")
+    assert np.abs(points[:, :3]).max(1) == pytest.approx(1, abs=1e-4)
+    if (ROOT / ".venv" / "lib" / "python3.11").exists():
+        result = scan(bare_executable, cube_file, "--frames", "3-4", *flags, tmp_path / "b.npy")
+        assert result.returncode == 0, result.stderr
+        assert np.array_equal(np.load(tmp_path / "b_0004.npy"), points)
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        (["--camera", "Nobody"], "no object called Nobody"),
+        (["--frames", "9-1"], "frames must be"),
+        (["--sensor", "kinect"], "out of the sensor's range"),
+        (["missing.blend"], "missing.blend"),
+    ],
+)
+def test_a_failed_scan_is_blenders_exit_status(executable, cube_file, tmp_path, flags, words):
+    result = scan(executable, *flags, "--out", tmp_path / "a.ply", before=[cube_file])
+    assert_one_line(result.returncode, result.stderr, words)

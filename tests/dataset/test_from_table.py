@@ -92,7 +92,7 @@ def test_what_a_table_leaves_open_is_drawn(tmp_path):
         (2, "screw_1_y_cm", "-1", "does not fit"),
         (2, "screw_2_x_cm", "30", "does not fit"),
         (2, "screw_2_z_cm", "110", "does not fit"),
-        (6, "rotation_y_deg", "45", "from -15 to 15"),
+        (6, "rotation_y_deg", "450", "from -180 to 180"),
     ],
 )
 def test_a_bad_cell_is_named(tmp_path, row, column, cell, words):
@@ -131,4 +131,6 @@ def test_a_data_set_from_a_table(tmp_path, capsys):
     capsys.readouterr()
     table.write_text(with_cell(2, "rotation_x_deg", "0"))
     assert_one_line(main(flags), capsys.readouterr().err, "another table")
-    assert_one_line(main([*flags, "--count", "6"]), capsys.readouterr().err, "has 5 motors, not 6")
+    assert_one_line(
+        main([*flags, "--count", "6"]), capsys.readouterr().err, "5 motors, too few for 6"
+    )

@@ -140,7 +140,7 @@ def test_a_foreign_folder_is_refused_and_left_alone(tmp_path, command, name):
 
 def test_another_seed_setting_or_geometry_is_refused_by_name(small_set, small_copy, command):
     assert_one_line(*command(small_copy, "--seed", 1), "seed 0, not 1")
-    with pytest.raises(SynMotorError, match=r"camera\.width 320, not 1280"):
+    with pytest.raises(SynMotorError, match=r"sensor\.width 320, not None"):
         generate(small_copy, 10)
     assert_one_line(*command(small_copy, "--from-table", small_set / "attributes.csv"), "a table's")
     assert digests(small_copy) == digests(small_set)
@@ -170,7 +170,7 @@ def test_bad_flags(tmp_path, command, flags, words):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("[camera]\nwidht = 3", "[camera] unknown key 'widht' (did you mean 'width'?)"),
+        ("[sensor]\nwidht = 3", "[sensor] unknown key 'widht' (did you mean 'width'?)"),
         ("[motor]\nbottom_length_cm = [8, 6]", "bottom_length_cm must be"),
         ("[dismantle]\ncover_off = 2", "from 0 to 1"),
         ("camera = 3", "must be a table"),
@@ -184,7 +184,7 @@ def test_bad_settings(tmp_path, command, text, words):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_settings_as_windows_saves_them(tmp_path, small_config, encoding):
-    text = "# Größe der Kamera\n[Camera]\nWidth = 320\nheight = 240.0\n"
+    text = "# Größe der Kamera\n[Sensor]\nWidth = 320\nheight = 240.0\n"
     (tmp_path / "scene.toml").write_text(text, encoding, newline="\r\n")
     assert read_settings(tmp_path / "scene.toml") == read_settings(small_config)
 
@@ -205,4 +205,4 @@ def test_a_seed_keeps_its_motors_and_scenes(small_set):
         assert mesh.volume * 1e6 == pytest.approx(volume_cm3, abs=2e-3)
     record = json.loads((small_set / "samples" / "000003" / "sample.json").read_text())
     assert record["world_from_camera"][2][3] == pytest.approx(0.7936221125)
-    assert record["noise_sigma_cm"] == 0.04315
+    assert record["noise_sigma_m"] == 0.0004315

@@ -1,7 +1,6 @@
 """Each expected value is worked out by hand."""
 
 import csv
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -36,7 +35,7 @@ def scored(predicted, true):
 
 
 def motors(types, counts, *rows):
-    return Motors(Path(), ["0"] * len(rows), np.array(types), np.array(counts), *table(*rows))
+    return Motors(["0"] * len(rows), [], np.array(types), np.array(counts), *table(*rows))
 
 
 def test_sre_is_a_mean_over_motors_of_their_own_means():
@@ -106,7 +105,7 @@ def test_the_baseline_of_the_published_table_is_the_published_one():
         np.array([row[1:] for row in csv.reader(path.read_text().splitlines())][1:], float)
         for path in map(shared, ("data/published/motor_attr.csv", "data/published/attr_mask.csv"))
     )
-    every = Motors(Path(), [], *values[:, :2].T.astype(int), values[:, 2:], masks > 0)
+    every = Motors([], [], *values[:, :2].T.astype(int), values[:, 2:], masks > 0)
     metrics = attribute_metrics(baseline_values(every, every), every.values, every.masks)
     found = [metrics[name] for name in ("sre", "gle_xyz", "mre", "sle_xyz")]
     assert found == pytest.approx([13.6, 0.617, 4.18, 0.981], rel=0.03)

@@ -18,8 +18,7 @@ from synmotor.motor import CLASSES, COLUMNS
 from synmotor_ml import schema
 from synmotor_ml.config import ModelConfig, TrainConfig, compose_config
 from synmotor_ml.data.crops import Crops, TrainingSamples
-from synmotor_ml.data.motors import read_splits
-from synmotor_ml.data.ply import positions
+from synmotor_ml.data.layouts import read_splits
 from synmotor_ml.errors import InputError
 from synmotor_ml.evaluate import evaluate
 from synmotor_ml.tasks.inference import predict_cloud
@@ -49,9 +48,9 @@ def run(small_set, tmp_path_factory):
 def test_both_packages_mean_the_same_by_the_files(small_set):
     assert (schema.CLASSES, schema.COLUMNS) == (CLASSES, COLUMNS)
     crops = Crops(read_splits(small_set)["test"])
-    vertex = PlyData.read(crops.motors.crop_path(1))["vertex"]
-    assert np.array_equal(positions(crops.points(1))[:, 2], vertex["z"])
-    assert np.array_equal(crops.points(1)["label"], vertex["label"])
+    vertex = PlyData.read(crops.motors.crop_paths[1])["vertex"]
+    assert np.array_equal(crops.points(1).xyz[:, 2], vertex["z"])
+    assert np.array_equal(crops.points(1).labels, vertex["label"])
 
 
 def test_the_presets():
@@ -106,8 +105,8 @@ def test_a_finished_run_goes_on_only_with_more_budget(small_set, run, tmp_path):
 
 def test_training_never_reads_the_test_split(small_copy, run, tmp_path):
     test = read_splits(small_copy)["test"]
-    for row in range(len(test)):
-        test.crop_path(row).unlink()
+    for path in test.crop_paths:
+        path.unlink()
     train(small_copy, tmp_path / "run", [*TINY, "epochs=2", "device=cpu"])
     assert load_network(tmp_path / "run").mean.equal(load_network(run).mean)
     with pytest.raises(InputError, match=r"crop\.ply is missing"):
@@ -171,7 +170,7 @@ def test_every_point_is_labelled_wherever_the_cloud_lies(run, count):
 
 
 def test_dismantled_motors_bring_their_classes(tmp_path):
-    settings = {"camera": {"width": 160, "height": 120}, "dismantle": {"cover_off": 0.5}}
+    settings = {"sensor": {"width": 160, "height": 120}, "dismantle": {"cover_off": 0.5}}
     generate(tmp_path / "data", 10, outputs=["crops"], settings=Settings.from_dict(settings))
     train(tmp_path / "data", tmp_path / "run", [*TINY, "epochs=1"])
     network = load_network(tmp_path / "run")

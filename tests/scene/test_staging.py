@@ -9,6 +9,7 @@ from synmotor.errors import SynMotorError
 from synmotor.motor import MotorSpec, build_motor, sample_spec
 from synmotor.motor.solids import rotated, union
 from synmotor.scene import stage
+from synmotor.sensors import SENSORS
 
 SEATED = np.column_stack([(0, -1, 0), (0, 0, -1), (1, 0, 0)])
 
@@ -28,7 +29,7 @@ def test_poses_and_cameras_follow_the_benchmark():
         pivot = scene.world_from_motor @ (0, 0, 0.082, 1)
         assert abs(pivot[0]) <= 0.0025
         assert pivot[1:3] == pytest.approx((0, 0.23), abs=1e-9)
-        camera = scene.camera.world_from_camera
+        camera = scene.world_from_camera
         to_seat = (0, 0, 0.23) - camera[:3, 3]
         assert 0.56 <= np.linalg.norm(to_seat) <= 0.64
         assert camera[:3, 2] == pytest.approx(to_seat / np.linalg.norm(to_seat), abs=1e-8)
@@ -40,7 +41,7 @@ def test_poses_and_cameras_follow_the_benchmark():
     assert (min(rolls), max(rolls)) == pytest.approx((-25, 25), abs=2)
     focal = 640 / np.tan(np.radians(21.8))
     expected = np.array([[focal, 0, 639.5], [0, focal, 479.5], [0, 0, 1]])
-    assert scenes[0].camera.intrinsics == pytest.approx(expected)
+    assert np.array(SENSORS["benchmark"].camera_matrix) == pytest.approx(expected)
 
 
 @given(specs(("motor", "screws", "dismantle")), st.integers(0, 1000))

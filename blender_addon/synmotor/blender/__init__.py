@@ -2,9 +2,9 @@
 
 import bpy
 
-from . import data_set, export, motor_operators, panels, presets, state, studio
+from . import data_set, export, motor_operators, panels, presets, scanning, state, studio
 
-_MODULES = (state, motor_operators, presets, export, studio, data_set, panels)
+_MODULES = (state, motor_operators, presets, export, studio, scanning, data_set, panels)
 _CLASSES = [cls for module in _MODULES for cls in module.CLASSES]
 
 

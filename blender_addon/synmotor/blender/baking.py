@@ -10,8 +10,7 @@ from PIL import Image
 
 from ..dataset.mesh_formats import Textures
 from ..motor import Motor
-from ..motor.materials import material_of
-from .meshes import material_names, new_mesh, remove_unused
+from .meshes import materials_of, new_mesh, remove_unused
 from .shaders import build_shader, emit, set_ageing
 
 _MARGIN_PX = 3
@@ -21,11 +20,12 @@ _MARGIN_PX = 3
 def _alone_in_a_scene(context: Any, motor: Motor) -> Iterator[Any]:
     """Yields the joined motor, with materials that may be rewired. Nothing of it is left."""
     scene, before = bpy.data.scenes.new("SynMotor Bake"), context.window.scene
-    mesh = new_mesh("bake", motor.bodies, motor.spec.finish)
+    materials = materials_of(motor.bodies, motor.spec.finish)
+    mesh = new_mesh("bake", motor.bodies, materials)
     obj = bpy.data.objects.new("bake", mesh)
-    for slot, name in enumerate(material_names(motor.bodies)):
+    for slot, material in enumerate(dict.fromkeys(materials)):
         mesh.materials[slot] = bpy.data.materials.new("bake")
-        build_shader(mesh.materials[slot], material_of(name, motor.spec.finish))
+        build_shader(mesh.materials[slot], material)
     try:
         set_ageing(obj, motor.spec)
         scene.collection.objects.link(obj)

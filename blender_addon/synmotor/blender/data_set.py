@@ -7,14 +7,14 @@ from threading import Event, Thread
 from typing import Any
 
 import bpy
-from bpy import props
 
 from ..dataset import Cancelled, Settings, generate, read_settings, read_table
 from ..dataset.generate import Run
+from ..dataset.settings import PRESET
 from ..errors import SynMotorError, describe
 from . import state
-from .operator_base import ChoosesFile, Reporting
-from .properties import read, write
+from .operator_base import Reporting
+from .properties import blender_property, path_of, read, write
 
 _REDRAW_SECONDS = 0.25
 
@@ -88,11 +88,12 @@ class GenerateDataSet(Reporting, bpy.types.Operator):
 
     def run(self, context: Any) -> None:
         chosen = context.scene.synmotor.run
-        folder, run = state.path_of(chosen.folder, "a folder"), Run(**read(chosen, Run)).to_dict()
-        table = read_table(state.path_of(chosen.table, "a table")) if chosen.table else None
+        folder, run = path_of(chosen.folder, "a folder"), Run(**read(chosen, Run)).to_dict()
+        table = read_table(path_of(chosen.table, "a table")) if chosen.table else None
+        settings = state.settings_of(context)
         if table:
-            run["count"] = min(run["count"], len(table.rows))
-        make = partial(generate, folder, settings=state.settings_of(context), table=table, **run)
+            run["count"] = min(run["count"], len(table.rows) * settings.camera.views)
+        make = partial(generate, folder, settings=settings, table=table, **run)
         finished = "; ".join([f"{run['count']} samples are ready", *(table.notes if table else ())])
         if bpy.app.background:  # no window to keep alive, and the script may end at once
             make()
@@ -114,19 +115,16 @@ class CancelDataSet(Reporting, bpy.types.Operator):
         job.cancel.set()
 
 
-class LoadSettings(ChoosesFile, bpy.types.Operator):
-    bl_idname = "synmotor.load_settings"
-    bl_label = "Load Settings"
-    bl_description = "Take the ranges of the Scene and Data Set panels from a TOML file"
+class UseSettingsPreset(Reporting, bpy.types.Operator):
+    bl_idname = "synmotor.use_settings_preset"
+    bl_label = "Ranges from Preset"
+    bl_description = "Set the ranges of the Scene and Data Set panels"
     bl_options = {"UNDO"}
-    __annotations__ = {
-        "filepath": props.StringProperty(subtype="FILE_PATH"),
-        "filter_glob": props.StringProperty(default="*.toml", options={"HIDDEN"}),
-    }
+    __annotations__ = {"preset": blender_property(PRESET)}
 
     def run(self, context: Any) -> None:
-        settings = read_settings(state.path_of(self.filepath, "a settings file"))
+        settings = read_settings(preset=self.preset)
         write(context.scene.synmotor.settings, Settings, settings.to_dict())
 
 
-CLASSES = (GenerateDataSet, CancelDataSet, LoadSettings)
+CLASSES = (GenerateDataSet, CancelDataSet, UseSettingsPreset)

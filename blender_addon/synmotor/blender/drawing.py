@@ -6,7 +6,7 @@ from typing import Any
 from ..motor import MotorSpec
 from ..params import Params
 from .operator_base import sentence
-from .properties import label_of
+from .properties import label_of, shown_params
 
 _PIXELS_A_LETTER = 6.5
 
@@ -27,10 +27,12 @@ def draw_spec(layout: Any, owner: Any, group: str) -> None:
             _draw(column, owner, MotorSpec, name)
 
 
-def draw_all(layout: Any, owner: Any, params: type[Params]) -> None:
+def draw_all(layout: Any, owner: Any, params: type[Params], of_type: Any = None) -> None:
+    """With `of_type`, only those that matter for it."""
     column = layout.column(align=True)
-    for name in params.declared():
-        _draw(column, owner, params, name)
+    for name, declared in shown_params(params).items():
+        if of_type is None or of_type in (declared.types or [of_type]):
+            _draw(column, owner, params, name)
 
 
 def _draw(column: Any, owner: Any, params: type[Params], name: str) -> None:
@@ -48,7 +50,11 @@ def _draw(column: Any, owner: Any, params: type[Params], name: str) -> None:
             owner, name, **({"text": ""} if declared.kind == "span" else {})
         )
     else:
-        column.prop(owner, name, slider=declared.kind == "number")
+        column.prop(
+            owner,
+            name,
+            slider=declared.kind == "number" and declared.high <= 360 and declared.unit != "m",
+        )
 
 
 def draw_message(layout: Any, context: Any, message: str, alert: bool) -> None:

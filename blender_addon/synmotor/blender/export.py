@@ -16,7 +16,7 @@ from .drawing import draw_all
 from .motors import root_of, spec_of
 from .operator_base import ChoosesFile, fill_unset
 from .placing import leave_edit_mode
-from .properties import properties_of, read
+from .properties import path_of, properties_of, read
 
 _OPTIONS = properties_of(ExportOptions, options={"SKIP_SAVE"})
 _OPTIONS |= state.texture_properties(options={"SKIP_SAVE"})
@@ -56,7 +56,7 @@ class Export(ChoosesFile, bpy.types.Operator):
         fill_unset(self, context.scene.synmotor.export, list(_OPTIONS))
         options, parent = (
             ExportOptions(**read(self, ExportOptions)),
-            state.path_of(self.directory, "a folder"),
+            path_of(self.directory, "a folder"),
         )
         specs = [spec_of(root.synmotor) for root in _chosen_motors(context)]
         folders = (parent / f"motor_{number:04d}" for number in count(1))

@@ -16,7 +16,7 @@ from .drawing import draw_spec
 from .motors import spec_of
 from .operator_base import ChoosesFile, Reporting, fill_unset
 from .placing import place_motors
-from .properties import properties_of, write
+from .properties import path_of, properties_of, write
 
 
 def show_spec(context: Any, spec: MotorSpec) -> None:
@@ -76,7 +76,7 @@ class MotorsFromTable(ChoosesFile, bpy.types.Operator):
 
     def run(self, context: Any) -> None:
         table, settings = (
-            read_table(state.path_of(self.filepath, "a table")),
+            read_table(path_of(self.filepath, "a table")),
             state.settings_of(context),
         )
         rows = range(len(table.rows))[self.first - 1 :][: self.count]

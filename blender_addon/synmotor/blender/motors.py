@@ -8,18 +8,20 @@ from functools import lru_cache
 from typing import Any
 
 import bpy
+import numpy as np
 
 from ..errors import SynMotorError
 from ..motor import Motor, MotorSpec, build_motor
 from ..motor.exploded import exploded_offset
 from ..motor.materials import AGEING
 from ..motor.model import Body
-from .meshes import is_ours, new_mesh, new_object, remove_unused
+from .meshes import is_ours, materials_of, new_mesh, new_object, remove_unused
 from .properties import quietly, read, write
 from .shaders import set_ageing
 
 _ROOT = "gear_container"
 _PART_TAG = "synmotor_part"
+PART_ATTRIBUTE = "synmotor_part"
 _SHAPE_TAG = "synmotor_shape"
 
 
@@ -33,6 +35,20 @@ def root_of(obj: Any) -> Any:
         if candidate and candidate.type == "MESH" and candidate.synmotor.is_motor:
             return candidate
     return None
+
+
+def part_of(obj: Any) -> str | None:
+    """The name of the motor's part that `obj` is, if it is one."""
+    name: str | None = obj.get(_PART_TAG)
+    return name
+
+
+def _mark_parts(mesh: Any, motor: Motor) -> None:
+    """The faces of a joined motor keep their parts' instance ids, so that a scan can label them."""
+    ids = [np.full(len(part.faces), part.instance, np.int32) for part in motor.parts.values()]
+    mesh.attributes.new(PART_ATTRIBUTE, "INT", "FACE").data.foreach_set(
+        "value", np.concatenate(ids)
+    )
 
 
 def parts_of(root: Any) -> list[Any]:
@@ -69,6 +85,8 @@ def rebuild(root: Any, spec: MotorSpec) -> None:
         motor = _built(shape)
         bodies = {name: list(part.bodies) for name, part in motor.parts.items()}
         _set_parts(root, {_ROOT: motor.bodies} if joined else bodies, spec.finish)
+        if joined:
+            _mark_parts(root.data, motor)
         root[_SHAPE_TAG] = key
     for obj in parts_of(root):
         set_ageing(obj, spec)
@@ -79,7 +97,7 @@ def rebuild(root: Any, spec: MotorSpec) -> None:
 def _set_parts(root: Any, bodies: dict[str, list[Body]], finish: str) -> None:
     objects = parts_of(root)
     old_meshes = [obj.data for obj in objects]
-    meshes = {name: new_mesh(name, of_part, finish) for name, of_part in bodies.items()}
+    meshes = {name: new_mesh(name, of, materials_of(of, finish)) for name, of in bodies.items()}
     for name in meshes.keys() - {obj[_PART_TAG] for obj in objects}:
         _add_part(root, name, meshes[name])
     for obj in objects:

@@ -5,8 +5,9 @@ from typing import Any
 
 import bpy
 
-from ..dataset import Settings
+from ..dataset import ScanOptions, Settings
 from ..dataset.generate import Run
+from ..sensors import Sensor
 from .compat import draw_progress
 from .data_set import job
 from .drawing import draw_all, draw_message, draw_spec
@@ -54,6 +55,24 @@ def _scene(layout: Any, context: Any) -> None:
     layout.operator("synmotor.build_scene", icon="SCENE_DATA")
 
 
+def _scan(layout: Any, context: Any) -> None:
+    chosen = context.scene.synmotor.scan
+    layout.prop(chosen, "sensor_name")
+    layout.prop(context.scene, "camera")
+    layout.prop(chosen, "file")
+    draw_all(layout, chosen, ScanOptions)
+    column = layout.column(align=True)
+    column.prop(chosen, "animation")
+    column.prop(chosen, "show")
+    layout.operator("synmotor.scan", icon="OUTLINER_DATA_POINTCLOUD")
+
+
+def _sensor(layout: Any, context: Any) -> None:
+    sensor = context.scene.synmotor.scan.sensor
+    draw_all(layout, sensor, Sensor, sensor.model)
+    layout.operator("synmotor.load_sensor", icon="FILEBROWSER")
+
+
 def _export(layout: Any, context: Any) -> None:
     draw_options(layout, context.scene.synmotor.export)
     layout.operator("synmotor.export", icon="EXPORT")
@@ -63,6 +82,7 @@ def _data_set(layout: Any, context: Any) -> None:
     run = context.scene.synmotor.run
     layout.prop(run, "folder")
     layout.prop(run, "table")
+    layout.prop(run, "config")
     draw_all(layout, run, Run)
     if job.running:
         draw_progress(layout, job.done, job.total)
@@ -71,11 +91,12 @@ def _data_set(layout: Any, context: Any) -> None:
         layout.operator("synmotor.generate_data_set", icon="PLAY")
         if job.message:
             draw_message(layout, context, job.message, job.failed)
-    layout.operator("synmotor.load_settings", icon="FILEBROWSER")
+    layout.operator_menu_enum("synmotor.use_settings_preset", "preset", icon="PRESET")
 
 
 def _of_settings(section: str) -> Draw:
     def draw(layout: Any, context: Any) -> None:
+        layout.active = not context.scene.synmotor.run.config
         owner = getattr(context.scene.synmotor.settings, section)
         draw_all(layout, owner, Settings.sections()[section])
 
@@ -107,9 +128,12 @@ CLASSES = (
     _panel("Scene", _scene, "SynMotor"),
     _panel("Pose", _of_settings("pose"), "Scene"),
     _panel("Camera", _of_settings("camera"), "Scene"),
+    _panel("Fixture", _of_settings("fixture"), "Scene"),
+    _panel("Scan", _scan, "SynMotor"),
+    _panel("Sensor", _sensor, "Scan"),
     _panel("Export", _export, "SynMotor", closed=False),
     _panel("Data Set", _data_set, "SynMotor"),
     _panel("Motor Ranges", _of_settings("motor"), "Data Set"),
     _panel("Dismantling", _of_settings("dismantle"), "Data Set"),
-    _panel("Scan Noise", _of_settings("noise"), "Data Set"),
+    _panel("Sensors", _of_settings("sensor"), "Data Set"),
 )

@@ -14,13 +14,19 @@ _HEIGHT_METRES = 0.19
 _FACING_THE_COVER = Euler((1.3, 0, 0.45)).to_quaternion()
 
 
+def metres_per_unit(scene: Any) -> float:
+    units = scene.unit_settings
+    # Single precision again: 0.001 is stored as 0.00100000005.
+    return 1.0 if units.system == "NONE" else float(f"{units.scale_length:.7g}")
+
+
 def leave_edit_mode(context: Any) -> None:
     """This keeps the edits made so far."""
     if context.mode != "OBJECT":
         bpy.ops.object.mode_set(mode="OBJECT")
 
 
-def _visible_collection(context: Any) -> Any:
+def visible_collection(context: Any) -> Any:
     layer = context.view_layer.active_layer_collection
     collection = layer.collection
     usable = layer.is_visible and not (collection.library or collection.override_library)
@@ -30,8 +36,7 @@ def _visible_collection(context: Any) -> Any:
 def place_motors(context: Any, specs: Iterable[MotorSpec], **view: Any) -> list[Any]:
     """In a row along x, passing over the places where a motor stands already."""
     leave_edit_mode(context)
-    units = context.scene.unit_settings
-    per_metre = 1 if units.system == "NONE" else 1 / units.scale_length
+    per_metre = 1 / metres_per_unit(context.scene)
     step, place = Vector((_SPACING_METRES * per_metre, 0, 0)), context.scene.cursor.location.copy()
     context.view_layer.update()
     taken = [obj.matrix_world.translation for obj in context.scene.objects if obj.synmotor.is_motor]
@@ -39,7 +44,7 @@ def place_motors(context: Any, specs: Iterable[MotorSpec], **view: Any) -> list[
     for spec in specs:
         while any((place - other).length < 0.9 * step.length for other in taken):
             place += step
-        root = motors.add_motor(_visible_collection(context), spec, **view)
+        root = motors.add_motor(visible_collection(context), spec, **view)
         root.location, root.scale = place, (per_metre,) * 3
         roots.append(root)
         place += step

@@ -1,18 +1,19 @@
 """What the add-on keeps in a .blend file: each motor's spec, and each scene's settings."""
 
-from pathlib import Path
 from typing import Any
 
 import bpy
 from bpy import props
 
-from ..dataset import ExportOptions, Settings
+from ..dataset import ExportOptions, ScanOptions, Settings, read_settings
 from ..dataset.generate import Run
 from ..errors import SynMotorError
 from ..motor import MotorSpec
 from ..params import Params
+from ..sensors import SENSORS, Sensor
+from ..sensors.catalogue import LABELS
 from . import motors
-from .properties import is_quiet, properties_of, read
+from .properties import is_quiet, path_of, properties_of, read, write
 
 
 def _group(name: str, annotations: dict[str, Any]) -> Any:
@@ -73,6 +74,10 @@ _RunProperties = _of(
         name="Folder", description="A new or empty folder, or a data set to finish or extend",
         subtype="DIR_PATH",
     ),
+    config=props.StringProperty(
+        name="Settings", description="Optional: a TOML file to use instead of the panels' ranges",
+        subtype="FILE_PATH",
+    ),
     table=props.StringProperty(
         name="Table", description="Optional: an attribute CSV to take the motors from",
         subtype="FILE_PATH",
@@ -93,6 +98,31 @@ def texture_properties(**options: Any) -> dict[str, Any]:
 
 
 _ExportProperties = _of(ExportOptions, **texture_properties())
+
+
+def _sensor_chosen(self: Any, context: Any) -> None:
+    write(self.sensor, Sensor, SENSORS[self.sensor_name].to_dict())
+
+
+_SensorProperties = _group("Sensor", properties_of(Sensor, SENSORS["benchmark"]))
+_ScanProperties = _of(
+    ScanOptions,
+    sensor=_pointer(_SensorProperties),
+    sensor_name=props.EnumProperty(
+        name="Sensor", description="Fills in the values under Sensor", update=_sensor_chosen,
+        items=[(name, label, "") for name, label in LABELS.items()],
+    ),
+    file=props.StringProperty(
+        name="File", description="Optional: where to save it, as .ply, .pcd, .npy or .numpy",
+        subtype="FILE_PATH",
+    ),
+    animation=props.BoolProperty(
+        name="Frame Range", description="Scan each of the scene's frames, not only the current one"
+    ),
+    show=props.BoolProperty(
+        name="Add Cloud", description="Add each scan to the scene as a mesh of points", default=True
+    ),
+)  # fmt: skip
 SceneProperties = _group(
     "Scene",
     {
@@ -100,6 +130,7 @@ SceneProperties = _group(
         "settings": _pointer(_SettingsProperties),
         "run": _pointer(_RunProperties),
         "export": _pointer(_ExportProperties),
+        "scan": _pointer(_ScanProperties),
         "scene_seed": props.IntProperty(
             name="Scene Seed", description="Chooses the pose, the camera and the lamps", min=0
         ),
@@ -111,6 +142,8 @@ CLASSES = (
     _SettingsProperties,
     _RunProperties,
     _ExportProperties,
+    _SensorProperties,
+    _ScanProperties,
     SceneProperties,
 )
 
@@ -123,13 +156,8 @@ def shown_motor(context: Any) -> Any:
 
 
 def settings_of(context: Any) -> Settings:
-    return Settings.from_dict(read(context.scene.synmotor.settings, Settings))
-
-
-def path_of(text: str, what: str) -> Path:
-    """A path as Blender writes it, in which // stands for the .blend file's folder."""
-    if not text:
-        raise SynMotorError(f"choose {what} first")
-    if text.startswith("//") and not bpy.data.filepath:
-        raise SynMotorError(f"{text} is relative to the .blend file, which is not saved yet")
-    return Path(bpy.path.abspath(text)).expanduser()
+    """From the settings file, if one is chosen, and else from the panels."""
+    chosen = context.scene.synmotor
+    if chosen.run.config:
+        return read_settings(path_of(chosen.run.config, "a settings file"))
+    return Settings.from_dict(read(chosen.settings, Settings))

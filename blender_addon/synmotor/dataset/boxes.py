@@ -9,7 +9,7 @@ from ..scene.transforms import apply, inverse
 
 def boxes_of(scene: Scene) -> list[dict[str, Any]]:
     """The whole motor, then each of its screws, hidden or not."""
-    camera_from_motor = inverse(scene.camera.world_from_camera) @ scene.world_from_motor
+    camera_from_motor = inverse(scene.world_from_camera) @ scene.world_from_motor
 
     def box(name: str, kind: str, instance: int | None, bounds: Array) -> dict[str, Any]:
         return {

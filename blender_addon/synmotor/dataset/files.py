@@ -1,10 +1,15 @@
 """Reading users' text, and writing ours so that it is the same on every system."""
 
+import hashlib
 import json
+import tomllib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import charset_normalizer
+import numpy as np
 
 from ..errors import SynMotorError
 
@@ -20,6 +25,40 @@ def read_text(path: Path) -> str:
     if text is None:
         raise SynMotorError(f"{path} is not a text file; save it as plain text or CSV")
     return str(text)
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise SynMotorError(f"{path}: {error}") from None
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def refuse_existing(paths: Iterable[Path], remedy: str) -> None:
+    for path in paths:
+        if path.exists() or path.is_symlink():
+            raise SynMotorError(f"{path} exists already; {remedy}")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yields a path to write to, which then takes the place of `path`, whole or not at all."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".synmotor-partial-{path.name}")
+    try:
+        yield partial
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def text_rows(template: bytes, rows: np.ndarray) -> bytes:
+    return (template * len(rows)) % tuple(rows.ravel().tolist())
 
 
 def json_bytes(value: Any) -> bytes:

@@ -30,6 +30,18 @@ def _digest(motors: Sequence[GivenMotor]) -> str:
     return hashlib.sha256(json_bytes([asdict(motor) for motor in motors])).hexdigest()
 
 
+def sample_folder(data_set: Path, index: int) -> Path:
+    return data_set / "samples" / sample_id(index)
+
+
+def read_record(data_set: Path, index: int) -> dict[str, Any]:
+    path = sample_folder(data_set, index) / RECORD
+    record = read_json(path, _REMAKE)
+    if not {"files", "attributes"} <= record.keys():
+        raise SynMotorError(f"{path} is damaged; {_REMAKE}")
+    return record
+
+
 class Folder:
     """Files are written under `staging` and then renamed, so each is whole or absent."""
 
@@ -37,7 +49,7 @@ class Folder:
         self, path: Path, settings: Settings, seed: int, table: Sequence[GivenMotor] | None
     ) -> None:
         self.path, self.settings, self.seed, self.table = path, settings, seed, table
-        self.staging = path / _STAGING
+        self.staging, self._portable = path / _STAGING, settings.portable()
 
     @contextmanager
     def claimed(self, count: int) -> Iterator[int]:
@@ -49,7 +61,8 @@ class Folder:
                 found = self._manifest_found() or {"count": 0, "table": None}
                 shutil.rmtree(self.staging, ignore_errors=True)
                 self.staging.mkdir(exist_ok=True)
-                self._table_rows = max(count, (found["table"] or {"rows": 0})["rows"])
+                rows = -(-count // self.settings.camera.views)
+                self._table_rows = max(rows, (found["table"] or {"rows": 0})["rows"])
                 self._write_manifest(found["count"])
                 (self.path / "samples").mkdir(exist_ok=True)
                 try:
@@ -89,7 +102,7 @@ class Folder:
         pairs = [(name, found[name], ours) for name, ours in versions.items()]
         if all(theirs == ours for _, theirs, ours in pairs):
             pairs = [("seed", found["seed"], self.seed)]
-            pairs += Settings.from_dict(found["settings"]).differences(self.settings)
+            pairs += Settings.from_dict(found["settings"]).differences(self._portable)
         differences = [f"{name} {a}, not {b}" for name, a, b in pairs if a != b]
         if differences:  # a table's motors depend on these too
             return differences
@@ -117,26 +130,22 @@ class Folder:
             "count": count,
             "classes": CLASSES,
             "instances": INSTANCES,
-            "settings": self.settings.to_dict(),
+            "settings": self._portable.to_dict(),
             "table": rows and {"rows": len(rows), "sha256": _digest(rows)},
         }
         self._write(MANIFEST, json_bytes(manifest))
 
     def _sample(self, index: int) -> Path:
-        return self.path / "samples" / sample_id(index)
+        return sample_folder(self.path, index)
 
     def _record(self, index: int) -> dict[str, Any] | None:
-        path = self._sample(index) / RECORD
-        record = read_json(path, _REMAKE) if path.exists() else None
-        if record is not None and not {"files", "attributes"} <= record.keys():
-            raise SynMotorError(f"{path} is damaged; {_REMAKE}")
-        return record
+        return read_record(self.path, index) if self.has_record(index) else None
 
-    def _absent(self, index: int, sizes: dict[str, int]) -> list[str]:
+    def _absent(self, index: int, files: dict[str, Any]) -> list[str]:
         """Which of these files the sample lacks. One of another size is the user's to delete."""
         absent = []
-        for name, size in sizes.items():
-            path = self._sample(index) / name
+        for name, listed in files.items():
+            path, size = self._sample(index) / name, listed["bytes"]
             if not path.exists():
                 absent.append(name)
             elif (found := path.stat().st_size) != size:
@@ -177,7 +186,7 @@ class Folder:
         shutil.rmtree(staged)
 
     def finish(self, count: int) -> None:
-        records = (read_json(self._sample(index) / RECORD, _REMAKE) for index in range(count))
-        for name, data in data_set_tables([Attributes(**r["attributes"]) for r in records]).items():
+        motors = [Attributes(**read_record(self.path, i)["attributes"]) for i in range(count)]
+        for name, data in data_set_tables(motors, self.settings.camera.views).items():
             self._write(name, data)
         self._write_manifest(count)

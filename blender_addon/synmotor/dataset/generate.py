@@ -12,7 +12,7 @@ from threading import Event
 from ..errors import SynMotorError
 from ..params import MAX_SEED, Params, param
 from .folder import Folder
-from .sample import OUTPUTS
+from .sample import OUTPUTS, own_fixture
 from .settings import Settings
 from .table_motors import Table, read_table
 from .workers import Worker, available_cores
@@ -54,11 +54,15 @@ def generate(
     settings = settings or Settings()
     if isinstance(table, Path | str):
         table = read_table(table)
+    views = settings.camera.views
     if count is None:
-        count = len(table.rows) if table else Run.count
+        count = len(table.rows) * views if table else Run.count
     run = Run(count=count, seed=seed, outputs=outputs, workers=workers)  # type: ignore[arg-type]
-    if table and run.count > len(table.rows):
-        raise SynMotorError(f"{table.path} has {len(table.rows)} motors, not {run.count}")
+    if table and run.count > len(table.rows) * views:
+        raise SynMotorError(
+            f"{table.path} has {len(table.rows)} motors, too few for {run.count} samples"
+        )
+    own_fixture(settings)  # a bad mesh is refused before the folder is claimed
     motors = table.motors(run.seed, settings) if table else None
     folder = Folder(Path(out), settings, run.seed, motors)
     with folder.claimed(run.count) as listed:
@@ -89,7 +93,8 @@ def _make(
 
     def make(worker: Worker, index: int) -> None:
         staged = folder.staging / f"{prefix}-{index}"
-        worker.write(staged, index, tasks[index], folder.table[index] if folder.table else None)
+        given = folder.table[index // folder.settings.camera.views] if folder.table else None
+        worker.write(staged, index, tasks[index], given)
         folder.commit(index, staged)
 
     def start_next(worker: Worker) -> None:

@@ -13,12 +13,13 @@ from ..motor import Motor, Part
 from ..motor.layout import Array
 from ..motor.materials import Material, even_material
 from ..motor.model import SHARP_ANGLE_DEG, Body
+from ..params import UNITS_PER_METRE
+from .files import text_rows
 
-UNITS_PER_METRE = {"m": 1, "cm": 100, "mm": 1000}
 _MTL_NAME = "motor.mtl"
 _MTL_MAPS = {"map_Kd": "colour", "map_Pr": "roughness", "map_Pm": "metallic"}
 # glTF is y-up, so its root node stands the motor up; the meshes under it are unchanged.
-_Y_UP_FROM_Z_UP = np.array([[1.0, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
+Y_UP_FROM_Z_UP = np.array([[1.0, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
 
 
 @dataclass(frozen=True)
@@ -73,15 +74,15 @@ class MeshWriter:
             for body in part.bodies:
                 if body not in self._vertex_lines:
                     vertices = self._vertices(body).round(7) + 0.0
-                    self._vertex_lines[body] = _lines(b"v %.7f %.7f %.7f\n", vertices)
+                    self._vertex_lines[body] = text_rows(b"v %.7f %.7f %.7f\n", vertices)
                 chunks += [self._vertex_lines[body], f"usemtl {body.material}\n".encode()]
                 faces, corner = body.faces + first_vertex, b" %d"
                 if self.textures:
-                    chunks.append(_lines(b"vt %.6f %.6f\n", self.textures.uvs[body]))
-                    chunks.append(_lines(b"vn %.4f %.4f %.4f\n", _corner_normals(body)))
+                    chunks.append(text_rows(b"vt %.6f %.6f\n", self.textures.uvs[body]))
+                    chunks.append(text_rows(b"vn %.4f %.4f %.4f\n", _corner_normals(body)))
                     own = np.arange(faces.size).reshape(faces.shape) + first_corner
                     faces, corner = np.stack([faces, own, own], axis=-1), b" %d/%d/%d"
-                chunks.append(_lines(b"f" + corner * 3 + b"\n", faces))
+                chunks.append(text_rows(b"f" + corner * 3 + b"\n", faces))
                 first_vertex += len(body.vertices)
                 first_corner += body.faces.size
         return b"".join(chunks)
@@ -91,7 +92,7 @@ class MeshWriter:
 
         meshes = []
         for body in (body for part in parts for body in part.bodies):
-            srgb = trimesh.visual.color.linear_to_srgb(self._looks[body.material].colour)
+            srgb = self._looks[body.material].srgb
             meshes.append(
                 trimesh.Trimesh(self._vertices(body), body.faces, vertex_colors=srgb, process=False)
             )
@@ -129,7 +130,7 @@ class MeshWriter:
         import trimesh
 
         scene = trimesh.Scene()
-        scene.graph.update("motor", matrix=_Y_UP_FROM_Z_UP)
+        scene.graph.update("motor", matrix=Y_UP_FROM_Z_UP)
         for part in parts:
             for body in part.bodies:
                 columns = [body.vertices[body.faces.ravel()], _corner_normals(body).round(4)]
@@ -146,10 +147,6 @@ class MeshWriter:
                 name = part.name if body is part.bodies[0] else f"{part.name}_{body.material}"
                 scene.add_geometry(mesh, name, name, parent_node_name="motor")
         return bytes(scene.export(file_type="glb", include_normals=True))
-
-
-def _lines(template: bytes, rows: np.ndarray) -> bytes:
-    return (template * len(rows)) % tuple(rows.ravel().tolist())
 
 
 def _corner_normals(body: Body) -> Array:

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from ..errors import SynMotorError
 from ..motor import Motor, attributes_of
-from ..params import Params, param
-from .mesh_formats import FORMATS, UNITS_PER_METRE, MeshWriter, Textures
+from ..params import Params, param, unit_param
+from .files import refuse_existing
+from .mesh_formats import FORMATS, MeshWriter, Textures
 from .tables import attribute_tables
 
 _FILES = {"both": "Joined and by Part", "joined": "Joined", "parts": "By Part"}
@@ -21,10 +22,7 @@ class ExportOptions(Params):
     files: str = param(
         "choice", "both", "Files", "One file of the motor, one file a part, or both", choices=_FILES
     )
-    unit: str = param(
-        "choice", "m", "Unit", "Unit of the coordinates; glTF is always in metres",
-        choices={unit: unit for unit in UNITS_PER_METRE},
-    )  # fmt: skip
+    unit: str = unit_param("Unit of the coordinates; glTF is always in metres")
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -53,9 +51,7 @@ def export_motor(
     files = mesh_files(motor, options or ExportOptions(), textures)
     files |= attribute_tables([attributes_of(motor.spec)])
     paths = [Path(folder) / name for name in files]
-    for path in paths:
-        if path.exists() or path.is_symlink():
-            raise SynMotorError(f"{path} exists already; choose another folder")
+    refuse_existing(paths, "choose another folder")
     Path(folder).mkdir(parents=True, exist_ok=True)
     for path, data in zip(paths, files.values(), strict=True):
         path.write_bytes(data)

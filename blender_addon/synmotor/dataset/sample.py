@@ -2,15 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from ..errors import SynMotorError
 from ..motor import MotorSpec, attributes_of, build_motor, sample_spec
 from ..randomness import stream
-from ..scene import stage
-from ..sensors import Records, crop, scan
+from ..scene import Scene, Surface, stage
+from ..sensors import Records, Sensor, crop, scan
 from .boxes import boxes_of
-from .files import json_bytes
+from .cloud_formats import write_ply
+from .files import json_bytes, sha256
+from .mesh_reader import read_meshes
 from .motor_export import ExportOptions, mesh_files
 from .settings import Settings
 from .tables import sample_id
@@ -18,17 +24,7 @@ from .tables import sample_id
 RECORD = "sample.json"
 # Output -> the file that shows that a sample has it
 OUTPUTS = {"meshes": "mesh/motor.obj", "scenes": "scene.ply", "crops": "crop.ply"}
-_PLY_HEADER = """ply
-format binary_little_endian 1.0
-comment metres, in the camera's frame: x right, y down, z forward
-element vertex {count}
-property float x
-property float y
-property float z
-property uchar label
-property ushort instance
-end_header
-"""
+_FIXTURE_METRES = (0.02, 15.0)  # across; a mesh outside this is in another unit
 
 
 @dataclass(frozen=True)
@@ -39,10 +35,40 @@ class GivenMotor:
     rotation_deg: tuple[float | None, ...] = (None, None, None)
 
 
-def _write_cloud(path: Path, points: Records) -> None:
+@lru_cache(maxsize=1)
+def _read_fixture(path: str, unit: str, changed_ns: int) -> list[Surface]:
+    surfaces = read_meshes([path], unit)
+    size = np.ptp(np.concatenate([surface.vertices for surface in surfaces]), axis=0).max()
+    if not _FIXTURE_METRES[0] <= size <= _FIXTURE_METRES[1]:
+        raise SynMotorError(
+            f"{path} is {size:.4g} m across if its unit is {unit}; set [fixture] unit"
+        )
+    return surfaces
+
+
+def own_fixture(settings: Settings) -> list[Surface]:
+    path = settings.fixture.mesh
+    return _read_fixture(path, settings.fixture.unit, Path(path).stat().st_mtime_ns) if path else []
+
+
+def staged(
+    given: GivenMotor, settings: Settings, seed: int, index: int
+) -> tuple[Scene, str, Sensor]:
+    """The scene of a sample, and its sensor with its name."""
+    motor = build_motor(given.spec)
+    scene = stage(motor, seed, index, settings, given.rotation_deg, own_fixture(settings))
+    distance = float(np.linalg.norm(scene.world_from_camera[:3, 3] - scene.seat))
+    return scene, *settings.sensor.draw(distance, stream("sensor", seed, index))
+
+
+def _write_cloud(path: Path, points: Records, sensor: Sensor) -> None:
+    if not points["label"].any():
+        raise SynMotorError(
+            "the scan has no point of the motor: it is hidden, out of view, or out of the sensor's "
+            f"range of {sensor.min_range_m:g} to {sensor.max_range_m:g} m; see [camera] distance_cm"
+        )
     with path.open("wb") as file:
-        file.write(_PLY_HEADER.format(count=len(points)).encode())
-        file.write(points.data)
+        write_ply(file, points)
 
 
 def write_sample(
@@ -54,17 +80,20 @@ def write_sample(
     given: GivenMotor | None = None,
 ) -> None:
     """Write into the new folder `folder`. No output changes what another holds."""
-    given = given or GivenMotor(sample_spec(seed, index, settings))
-    motor = build_motor(given.spec)
-    scene = stage(motor, seed, index, settings, given.rotation_deg)
+    number, view = divmod(index, settings.camera.views)
+    given = given or GivenMotor(sample_spec(seed, number, settings))
+    scene, sensor_name, sensor = staged(given, settings, seed, index)
     record: dict[str, Any] = {
         "id": sample_id(index),
-        "spec": motor.spec.to_dict(),
-        "attributes": asdict(attributes_of(motor.spec, scene.rotation_deg)),
-        "width": scene.camera.width,
-        "height": scene.camera.height,
-        "K": scene.camera.intrinsics.tolist(),
-        "world_from_camera": scene.camera.world_from_camera.tolist(),
+        "motor": number,
+        "view": view,
+        "spec": given.spec.to_dict(),
+        "attributes": asdict(attributes_of(given.spec, scene.rotation_deg)),
+        "sensor": sensor_name,
+        "height": sensor.shape[0],
+        "width": sensor.shape[1],
+        "K": sensor.camera_matrix,
+        "world_from_camera": scene.world_from_camera.tolist(),
         "world_from_motor": scene.world_from_motor.tolist(),
         "boxes": boxes_of(scene),
         "lamps": [asdict(lamp) for lamp in scene.lamps],
@@ -72,19 +101,22 @@ def write_sample(
     folder.mkdir()
     if "meshes" in outputs:
         (folder / "mesh").mkdir()
-        for name, data in mesh_files(motor, ExportOptions()).items():
+        for name, data in mesh_files(scene.motor, ExportOptions()).items():
             (folder / "mesh" / name).write_bytes(data)
     if "scenes" in outputs or "crops" in outputs:
-        cloud = scan(scene, settings.noise, stream("noise", seed, index))
-        record["noise_sigma_cm"] = cloud.sigma_cm
+        cloud = scan(scene.surfaces(), sensor, scene.world_from_camera, seed, index)
+        record["noise_sigma_m"] = cloud.sigma_m
         if "scenes" in outputs:
-            _write_cloud(folder / OUTPUTS["scenes"], cloud.points)
+            _write_cloud(folder / OUTPUTS["scenes"], cloud.points(), sensor)
         if "crops" in outputs:
-            points, box = crop(cloud.points, scene, stream("crop", seed, index))
+            points, box = crop(cloud, scene, stream("crop", seed, index))
             record["crop_box"] = {"low": box.low.tolist(), "high": box.high.tolist()}
-            _write_cloud(folder / OUTPUTS["crops"], points)
-    files = (path for path in folder.rglob("*") if path.is_file())
-    record["files"] = {path.relative_to(folder).as_posix(): path.stat().st_size for path in files}
+            _write_cloud(folder / OUTPUTS["crops"], points, sensor)
+    record["files"] = {
+        path.relative_to(folder).as_posix(): {"bytes": path.stat().st_size, "sha256": sha256(path)}
+        for path in folder.rglob("*")
+        if path.is_file()
+    }
     (folder / RECORD).write_bytes(record_bytes(record))
 
 

@@ -15,7 +15,7 @@ from .files import read_text
 
 MAX_ROWS = 100_000
 _HEADER_SEARCH_LINES = 50
-_PUBLISHED = (
+PUBLISHED_COLUMNS = (
     ["Type", "bolt_num", "BL", "sBL", "dia_1", "dia_2"]
     + [f"{name}_{axis}" for name in ("gear1", "gear2") for axis in "xyz"]
     + [f"bolt{slot}_{axis}" for slot in range(1, 6) for axis in "xyz"]
@@ -30,7 +30,7 @@ def _key(heading: str) -> str:
 
 _COLUMN_OF = {
     _key(heading): column
-    for headings in (_OURS, _PUBLISHED)
+    for headings in (_OURS, PUBLISHED_COLUMNS)
     for heading, column in zip(headings, _OURS, strict=True)
 }
 

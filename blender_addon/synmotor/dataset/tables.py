@@ -5,48 +5,62 @@ from collections.abc import Iterable, Sequence
 
 from ..motor import COLUMNS, Attributes
 
+Rows = Sequence[Sequence[object]]
+
 
 def sample_id(index: int) -> str:
     return f"{index:06d}"
 
 
-def _table(header: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
-    lines = [("id", *header), *((sample_id(index), *row) for index, row in enumerate(rows))]
+def csv_bytes(header: Sequence[str], ids: Iterable[str], rows: Rows) -> bytes:
+    """No cell needs quoting: all are numbers, or names of ours."""
+    lines = [header, *((id, *row) for id, row in zip(ids, rows, strict=True))]
     return "".join(",".join(map(str, line)) + "\n" for line in lines).encode()
 
 
-def _decimal(value: float) -> str:
-    return f"{value:.5f}".rstrip("0").rstrip(".")
+def _table(header: Sequence[str], rows: Rows) -> bytes:
+    return csv_bytes(["id", *header], map(sample_id, range(len(rows))), rows)
+
+
+def attribute_rows(motors: Sequence[Attributes]) -> Rows:
+    def decimal(value: float) -> str:
+        return f"{value:.5f}".rstrip("0").rstrip(".")
+
+    return [
+        (m.type, m.cover_screws, *(decimal(m.values.get(c, 0)) for c in COLUMNS)) for m in motors
+    ]
+
+
+def mask_rows(motors: Sequence[Attributes]) -> Rows:
+    return [[int(column in motor.values) for column in COLUMNS] for motor in motors]
 
 
 def attribute_tables(motors: Sequence[Attributes]) -> dict[str, bytes]:
-    values = (
-        (motor.type, motor.cover_screws, *(_decimal(motor.values.get(c, 0)) for c in COLUMNS))
-        for motor in motors
-    )
-    masks = ((int(column in motor.values) for column in COLUMNS) for motor in motors)
     return {
-        "attributes.csv": _table(("type", "cover_screws", *COLUMNS), values),
-        "masks.csv": _table(COLUMNS, masks),
+        "attributes.csv": _table(("type", "cover_screws", *COLUMNS), attribute_rows(motors)),
+        "masks.csv": _table(COLUMNS, mask_rows(motors)),
     }
 
 
-def splits_of(types: Sequence[int]) -> list[str]:
+def splits_of(types: Sequence[int], views: int = 1) -> list[str]:
     """Of every ten motors of a type, two are for the test and one for validation.
 
-    A sample's split depends only on the samples before it. Each type starts at another place
-    among the ten, so that ten samples fill all three splits.
+    `types` has an entry for each view, and a motor's views share its split. That depends only on
+    the motors before it. Each type starts at another place among the ten, so that ten motors fill
+    all three splits.
     """
     pattern = ("train",) * 3 + ("val", "test") + ("train",) * 4 + ("test",)
     starts: dict[int, int] = {}
     seen: Counter[int] = Counter()
     splits = []
-    for index, motor_type in enumerate(types):
-        splits.append(pattern[(starts.setdefault(motor_type, 2 * index) + seen[motor_type]) % 10])
+    for number, motor_type in enumerate(types[::views]):
+        splits += [
+            pattern[(starts.setdefault(motor_type, 2 * number) + seen[motor_type]) % 10]
+        ] * views
         seen[motor_type] += 1
-    return splits
+    return splits[: len(types)]
 
 
-def data_set_tables(motors: Sequence[Attributes]) -> dict[str, bytes]:
-    splits = splits_of([motor.type for motor in motors])
-    return attribute_tables(motors) | {"splits.csv": _table(["split"], zip(splits, strict=True))}
+def data_set_tables(motors: Sequence[Attributes], views: int) -> dict[str, bytes]:
+    splits = splits_of([motor.type for motor in motors], views)
+    return attribute_tables(motors) | {"splits.csv": _table(["split"], [[s] for s in splits])}

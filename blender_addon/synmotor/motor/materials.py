@@ -28,6 +28,14 @@ class Material:
     outside: bool = False
     rust: str | None = None
 
+    @property
+    def srgb(self) -> tuple[int, ...]:
+        """The colour as three bytes."""
+        curve = (
+            12.92 * c if c < 0.0031308 else 1.055 * c ** (1 / 2.4) - 0.055 for c in self.colour
+        )
+        return tuple(min(round(255 * channel), 255) for channel in curve)
+
 
 GREY = Material("grey", (0.5, 0.5, 0.5), 0, 0.5)
 MATERIALS = {

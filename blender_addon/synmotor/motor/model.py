@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Protocol
 
 import numpy as np
 from manifold3d import Manifold
@@ -28,6 +29,11 @@ CLASSES = (
     "lower_gear",
     "upper_gear",
 )
+# For pictures of labels
+CLASS_COLOURS = (
+    (196, 200, 207), (46, 139, 87), (154, 208, 78), (242, 197, 0), (240, 138, 36), (192, 38, 211),
+    (225, 29, 46), (91, 70, 54), (14, 116, 144), (37, 99, 235), (147, 197, 253),
+)  # fmt: skip
 # A part's instance id is its place here, so it is the same in every sample.
 INSTANCES = (
     "background",
@@ -85,7 +91,15 @@ def _unpinched(vertices: Array, faces: NDArray[np.int32]) -> Array:
     return vertices
 
 
-def joined_arrays(bodies: Sequence[Body]) -> tuple[Array, NDArray[np.int32]]:
+class Mesh(Protocol):
+    @property
+    def vertices(self) -> Array: ...
+
+    @property
+    def faces(self) -> NDArray[np.int32]: ...
+
+
+def joined_arrays(bodies: Sequence[Mesh]) -> tuple[Array, NDArray[np.int32]]:
     starts = np.cumsum([0] + [len(body.vertices) for body in bodies[:-1]], dtype=np.int32)
     faces = [body.faces + start for body, start in zip(bodies, starts, strict=True)]
     return np.concatenate([body.vertices for body in bodies]), np.concatenate(faces)

@@ -1,6 +1,5 @@
-"""A pinhole camera in OpenCV's frame: x right, y down, z forward."""
+"""Where the camera stands. Its frame is OpenCV's: x right, y down, z forward."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,37 +17,22 @@ _OVERHEAD = np.array([[0.0, 1, 0], [1, 0, 0], [0, 0, -1]])
 class CameraRanges(Params):
     """The camera is aimed at the motor's seat, and tilted in any direction."""
 
-    width: int = param("whole", 1280, "Width", "Pixels across", 64, 4096, "px")
-    height: int = param("whole", 960, "Height", "Pixels down", 48, 4096, "px")
-    field_of_view_deg: float = param(
-        "number", 43.6, "Field of View", "Angle across the image's width", 20, 100, "deg"
-    )
-    distance_cm: Span = param("span", (56.0, 64.0), "Distance", "From the motor", 30, 200, "cm")
-    tilt_deg: Span = param("span", (0.0, 15.0), "Tilt", "Angle off the vertical", 0, 45, "deg")
+    views: int = param("whole", 1, "Views", "Samples of each motor, in one pose", 1, 1000)
+    distance_cm: Span = param("span", (56.0, 64.0), "Distance", "From the motor", 20, 1000, "cm")
+    tilt_deg: Span = param("span", (0.0, 15.0), "Tilt", "Angle off the vertical", 0, 90, "deg")
     roll_deg: Span = param(
         "span", (-25.0, 25.0), "Roll", "Turn about the viewing direction", -180, 180, "deg"
     )
+    aim_cm: float = param(
+        "number", 0.0, "Aim", "How far it may aim off the seat, along each axis", 0, 50, "cm"
+    )
 
 
-@dataclass(frozen=True, eq=False)
-class Camera:
-    width: int
-    height: int
-    focal_px: float
-    world_from_camera: Array
-
-    @property
-    def intrinsics(self) -> Array:
-        """K. Pixel centres are whole numbers."""
-        centre_x, centre_y = (self.width - 1) / 2, (self.height - 1) / 2
-        return np.array([[self.focal_px, 0, centre_x], [0, self.focal_px, centre_y], [0, 0, 1]])
-
-
-def draw_camera(ranges: CameraRanges, target: Array, rng: np.random.Generator) -> Camera:
+def draw_camera(ranges: CameraRanges, seat: Array, rng: np.random.Generator) -> Array:
+    """world_from_camera"""
     bearing = rng.uniform(0, 360)
     tilt = rotation("y", rng.uniform(*ranges.tilt_deg))
     tilt = rotation("z", bearing) @ tilt @ rotation("z", -bearing)
     turn = tilt @ _OVERHEAD @ rotation("z", rng.uniform(*ranges.roll_deg))
-    position = target - turn[:, 2] * rng.uniform(*ranges.distance_cm) * METRES_PER_CM
-    focal_px = ranges.width / 2 / math.tan(math.radians(ranges.field_of_view_deg) / 2)
-    return Camera(ranges.width, ranges.height, round(focal_px, 6), pose(turn, position))
+    away_cm = -turn[:, 2] * rng.uniform(*ranges.distance_cm) + ranges.aim_cm * rng.uniform(-1, 1, 3)
+    return pose(turn, seat + away_cm * METRES_PER_CM)

@@ -1,6 +1,19 @@
-"""Rays, noise and labels: from a scene to a point cloud."""
+"""Rays, noise and labels: from surfaces to a point cloud."""
 
+from .catalogue import SENSORS, SensorChoice
+from .cloud import POINT, Records, Scan
 from .crop import CropBox, crop
-from .depth_camera import POINT, NoiseRanges, Records, Scan, scan
+from .scanning import scan
+from .sensor import Sensor
 
-__all__ = ["POINT", "CropBox", "NoiseRanges", "Records", "Scan", "crop", "scan"]
+__all__ = [
+    "POINT",
+    "SENSORS",
+    "CropBox",
+    "Records",
+    "Scan",
+    "Sensor",
+    "SensorChoice",
+    "crop",
+    "scan",
+]

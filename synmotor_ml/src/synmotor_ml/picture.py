@@ -24,11 +24,11 @@ def draw_labels(crops: Crops, predicted: dict[int, Integers], path: Path) -> Non
     shown: set[int] = set()
     for (row, labels), panels in zip(predicted.items(), columns, strict=True):
         points, motors = crops.points(row), crops.motors
-        across, down, depth = (points[axis] for axis in "xyz")
+        across, down, depth = points.xyz.T
         # Darker with depth, so that the shapes show within one class.
         light = np.interp(depth, np.percentile(depth, (1, 99)), (1, 0.65))[:, None]
         for panel, title, classes in zip(
-            panels, ("predicted", "true"), (labels, points["label"]), strict=True
+            panels, ("predicted", "true"), (labels, points.labels), strict=True
         ):
             panel.scatter(
                 across / depth, -down / depth, 0.6, _COLOURS[classes, :3] * light, marker="s", lw=0

@@ -15,10 +15,11 @@ def imported_obj(path):
     return bpy.context.selected_objects
 
 
-def small_data_set(folder):
+def small_data_set(folder, more=""):
     chosen = bpy.context.scene.synmotor
-    chosen.settings.camera.width, chosen.settings.camera.height = 320, 240
-    chosen.run.folder, chosen.run.count = str(folder), 2
+    (folder / "scene.toml").write_text(f"[sensor]\nwidth = 320\nheight = 240\n{more}")
+    chosen.run.config = str(folder / "scene.toml")
+    chosen.run.folder, chosen.run.count = str(folder / "out"), 2
     return chosen
 
 
@@ -102,9 +103,10 @@ def check_motors_from_a_table(folder):
 
 def check_the_built_scene_is_the_data_sets(folder):
     """Blender's own ray cast, through its own camera, finds the points of a sample."""
-    noise = small_data_set(folder).settings.noise
-    noise.sigma_cm, noise.across_cm, noise.along_cm = (0, 0), 0, 0
+    clean = "sigma_m = 0\njitter_across_m = 0\njitter_along_m = 0\n"
+    small_data_set(folder, clean + "intrinsics = [400, 380, 150, 131]")
     bpy.ops.synmotor.generate_data_set()
+    folder /= "out"
     record = json.loads((folder / "samples" / "000000" / "sample.json").read_text())
     first, shown = bpy.context.scene, bpy.context.scene.synmotor.next_motor
     for name, value in record["spec"].items():
@@ -127,12 +129,15 @@ def check_the_built_scene_is_the_data_sets(folder):
     assert agreed >= len(picked) - 2 and points["label"][picked].any()
 
 
-def check_a_data_set_takes_settings_and_refuses_other_folders(folder):
+def check_a_data_set_takes_the_panels_ranges_and_refuses_other_folders(folder):
     chosen = small_data_set(folder)
-    (folder / "scene.toml").write_text("[motor]\ntype = [3]\n[camera]\nwidth = 160\nheight = 120")
-    bpy.ops.synmotor.load_settings(filepath=str(folder / "scene.toml"))
+    chosen.run.config, chosen.run.folder, chosen.run.outputs = "", str(folder), {"meshes"}
+    bpy.ops.synmotor.use_settings_preset(preset="randomized")
+    chosen.settings.motor.type = {"3"}
     with refused("not a SynMotor data set"):
         bpy.ops.synmotor.generate_data_set()
     chosen.run.folder = str(folder / "out")
     bpy.ops.synmotor.generate_data_set()
     assert first_row(folder / "out" / "attributes.csv")["type"] == "3"
+    settings = json.loads((folder / "out" / "dataset.json").read_text())["settings"]
+    assert settings["dismantle"]["gears_out"] == 0.08

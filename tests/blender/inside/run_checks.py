@@ -12,10 +12,11 @@ sys.path.append(str(Path(__file__).parent))
 
 import checks_of_files
 import checks_of_motors
+import checks_of_scans
 from tools import addon_name
 
 results = {}
-for module in checks_of_motors, checks_of_files:
+for module in checks_of_motors, checks_of_files, checks_of_scans:
     for name, check in vars(module).items():
         if name.startswith("check_"):
             bpy.ops.wm.read_homefile(use_empty=True)

@@ -15,8 +15,8 @@ from torch_geometric.transforms import LinearTransformation
 
 from ..errors import InputError
 from ..schema import CLASSES, OUTER_CLASSES
+from .clouds import Cloud, map_cloud
 from .motors import Array, Motors
-from .ply import REMAKE, Records, map_cloud, positions
 
 UNIT_METRES = 0.1
 
@@ -38,20 +38,20 @@ class Crops:
         self.centroids = np.empty((len(motors), 3))
         for row in range(len(motors)):
             points = self.points(row)
-            self.centroids[row] = [points[axis].mean(dtype=np.float64) for axis in "xyz"]
-            self.classes = max(self.classes, int(points["label"].max()) + 1)
+            self.centroids[row] = points.centroid
+            self.classes = max(self.classes, int(points.labels.max()) + 1)
             self.total_points += len(points)
-            if not np.isfinite(self.centroids[row]).all() or self.classes > len(CLASSES):
+            known = points.labels.min() >= 0 and self.classes <= len(CLASSES)
+            if not (known and np.isfinite(self.centroids[row]).all()):
                 raise InputError(
-                    f"{motors.crop_path(row)} has a point that is not finite or of no known "
-                    f"class; delete it and {REMAKE}"
+                    f"{motors.crop_paths[row]} has a point that is not finite or of no known class"
                 )
 
     def __len__(self) -> int:
         return len(self.motors)
 
-    def points(self, row: int) -> Records:
-        return map_cloud(self.motors.crop_path(row))
+    def points(self, row: int) -> Cloud:
+        return map_cloud(self.motors.crop_paths[row])
 
 
 class TrainingSamples(torch.utils.data.Dataset[Data]):
@@ -65,8 +65,8 @@ class TrainingSamples(torch.utils.data.Dataset[Data]):
         motors, points = self.crops.motors, self.crops.points(row)
         points = points[rng.choice(len(points), self.size, replace=len(points) < self.size)]
         data = Data(
-            pos=network_positions(positions(points), self.crops.centroids[row]),
-            y=torch.from_numpy(points["label"].astype(np.int64)),
+            pos=network_positions(points.xyz, self.crops.centroids[row]),
+            y=torch.from_numpy(points.labels),
             motor_type=torch.tensor([motors.types[row]]),
             screw_count=torch.tensor([motors.screw_counts[row]]),
             attributes=torch.tensor(motors.values[row : row + 1], dtype=torch.float32),

@@ -9,7 +9,8 @@ from tqdm import tqdm
 from ..baseline import baseline
 from ..config import EvaluateConfig
 from ..data.crops import Crops
-from ..data.motors import Integers, read_splits
+from ..data.layouts import read_splits
+from ..data.motors import Integers
 from ..metrics import Metrics, all_metrics
 from ..picture import draw_labels
 from ..runtime import autocast, choose_device, keep_freed_memory

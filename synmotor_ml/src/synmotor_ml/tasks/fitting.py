@@ -13,7 +13,7 @@ from torch_geometric.loader import DataLoader
 from ..baseline import baseline_values
 from ..config import TrainConfig
 from ..data.crops import Crops, Draws, TrainingSamples
-from ..data.motors import read_splits
+from ..data.layouts import read_splits
 from ..metrics import attribute_metrics
 from ..runtime import choose_device, keep_freed_memory
 from .multitask import MultiTask, State

@@ -9,7 +9,6 @@ from torch_geometric.data import Batch, Data
 
 from ..data.crops import Crops, network_positions, shuffled_cover
 from ..data.motors import Array, Integers
-from ..data.ply import positions
 from ..metrics import Predictions, confusion_of
 from .network import Network
 
@@ -62,9 +61,9 @@ def predict_crops(
         if samples:
             size = min(samples * network.points, len(points))
             points = points[np.random.default_rng(row).choice(len(points), size, replace=False)]
-        prediction = predict_cloud(network, positions(points), crops.centroids[row])
+        prediction = predict_cloud(network, points.xyz, crops.centroids[row])
         on_crop(row, prediction)
         rows.append((prediction.motor_type, prediction.screw_count, prediction.values))
-        confusions.append(confusion_of(points["label"], prediction.labels))
+        confusions.append(confusion_of(points.labels, prediction.labels))
     types, counts, values = (np.array(each) for each in zip(*rows, strict=True))
     return Predictions(types, counts, values, np.sum(confusions, axis=0))

@@ -1,0 +1,100 @@
+"""Prove a data set whole and right, and name what is not."""
+
+import csv
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+
+from ..errors import SynMotorError, describe
+from ..motor import MotorSpec, attributes_of
+from .check_labels import label_problems
+from .files import read_text, sha256
+from .folder import sample_folder
+from .generate import Progress
+from .sample import RECORD
+from .stored import DataSet, open_data_set
+from .tables import data_set_tables, sample_id
+from .workers import available_cores
+
+
+def _file_problems(folder: Path, record: dict[str, Any]) -> Iterator[str]:
+    for name, listed in record["files"].items():
+        path = folder / name
+        if not path.is_file():
+            yield f"{path} is missing"
+        elif (size := path.stat().st_size) != listed["bytes"]:
+            yield f"{path} is cut off or was changed: {size} bytes, not {listed['bytes']}"
+        elif sha256(path) != listed["sha256"]:
+            yield f"{path} was changed: its checksum is wrong"
+
+
+def _record_problems(path: Path, index: int, record: dict[str, Any]) -> Iterator[str]:
+    if record["id"] != sample_id(index):
+        yield f"{path} belongs to sample {record['id']}"
+    stored = record["attributes"]
+    rotation = [stored["values"][f"rotation_{axis}_deg"] for axis in "xyz"]
+    if asdict(attributes_of(MotorSpec.from_dict(record["spec"]), rotation)) != stored:
+        yield f"{path}: its attributes are not those of its spec"
+
+
+def _sample_problems(data: DataSet, index: int) -> list[str]:
+    folder = sample_folder(data.path, index)
+    try:
+        record = data.record(index)
+        problems = [
+            *_file_problems(folder, record),
+            *_record_problems(folder / RECORD, index, record),
+        ]
+        # Labels are compared with geometry only if the files are the ones that were written.
+        return problems or list(label_problems(data, index, record))
+    except (SynMotorError, OSError) as error:
+        return [describe(error)]
+    except (KeyError, TypeError, ValueError, AttributeError) as error:
+        return [f"{folder / RECORD} is damaged ({type(error).__name__}: {error})"]
+
+
+def _same(found: str | None, wanted: str) -> bool:
+    try:
+        return found == wanted or abs(float(found or "") - float(wanted)) < 1e-5
+    except ValueError:
+        return False
+
+
+def _table_problems(path: Path, wanted: bytes) -> Iterator[str]:
+    if not path.is_file():
+        yield f"{path} is missing"
+        return
+    found, true = (csv.DictReader(text.splitlines()) for text in (read_text(path), wanted.decode()))
+    if found.fieldnames != true.fieldnames:
+        yield f"{path} has other columns than a data set's"
+        return
+    for row, true_row in zip_longest(found, true):
+        if row is None or true_row is None or row["id"] != true_row["id"]:
+            lacks = true_row and f"has no row for sample {true_row['id']} where it belongs"
+            yield f"{path} {lacks or 'has more rows than there are samples'}"
+            return
+        for column, cell in true_row.items():
+            if not _same(row[column], cell):
+                yield f"{path}, sample {row['id']}, column {column}: {row[column]}, not {cell}"
+
+
+def check(path: Path | str, progress: Progress = lambda done, total: None) -> list[str]:
+    """What is wrong with the data set, a line each; nothing if it is whole and right."""
+    data, problems = open_data_set(path), []
+    threads = ThreadPoolExecutor(available_cores())
+    try:
+        results = threads.map(lambda index: _sample_problems(data, index), range(len(data)))
+        for done, found in enumerate(results, start=1):
+            problems += found
+            progress(done, len(data))
+    finally:
+        threads.shutdown(cancel_futures=True)
+    if (extra := sample_folder(data.path, len(data))).exists():
+        problems.append(f"{extra} is not in the tables; run `synmotor generate` again to finish")
+    if not any(RECORD in problem for problem in problems):  # the tables are made from the records
+        for name, wanted in data_set_tables(data.motors(), data.settings.camera.views).items():
+            problems += _table_problems(data.path / name, wanted)
+    return problems

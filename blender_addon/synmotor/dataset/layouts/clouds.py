@@ -1,0 +1,29 @@
+"""The same clouds and tables, with the clouds as PCD or NumPy files."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from ...motor.model import CLASS_COLOURS
+from ..cloud_formats import as_array, write_pcd
+from ..stored import DataSet
+from ..tables import data_set_tables, sample_id
+
+
+def write(data: DataSet, folder: Path, outputs: list[str], suffix: str) -> Iterator[None]:
+    for name, table in data_set_tables(data.motors(), data.settings.camera.views).items():
+        (folder / name).write_bytes(table)
+    for index in range(len(data)):
+        for output in outputs:
+            points, path = (
+                data.cloud(index, output),
+                folder / output / f"{sample_id(index)}{suffix}",
+            )
+            path.parent.mkdir(exist_ok=True)
+            with path.open("wb") as file:
+                if suffix == ".pcd":
+                    write_pcd(file, points, np.array(CLASS_COLOURS)[points["label"]])
+                else:
+                    np.save(file, as_array(points))
+        yield

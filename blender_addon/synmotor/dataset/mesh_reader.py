@@ -1,0 +1,108 @@
+"""Users' mesh files as labelled surfaces."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..errors import SynMotorError
+from ..motor import CLASSES, INSTANCES
+from ..motor.materials import GREY, MATERIALS, Material
+from ..motor.model import kind_of
+from ..params import UNITS_PER_METRE
+from ..scene import Surface
+from ..scene.transforms import apply
+from .mesh_formats import Y_UP_FROM_Z_UP
+
+MESH_SUFFIXES = (".obj", ".stl", ".ply", ".off", ".glb", ".gltf")
+MAX_MESH_BYTES = 2_000_000_000
+# Programs add a material's name or a number to a part's.
+_PART_NAME = re.compile(rf"({'|'.join(INSTANCES[1:])})(?:[._](?:{'|'.join(MATERIALS)}|\d+))*")
+# Formats of text whose header gives the number of faces, which the reader does not check.
+_FACE_COUNT = re.compile(rb"\A\w*OFF\s*\d+\s+(\d+)|element face (\d+)")
+
+
+def _material(visual: Any) -> Material:
+    """One even material. Colours in glTF and MTL are taken as linear, and vertices' as sRGB."""
+    material = getattr(visual, "material", None)
+    if material is None and not visual.defined:
+        return GREY
+    colour = visual.main_color[:3] / 255 if material is None else material.main_color[:3] / 255
+    red, green, blue = map(float, colour**2.2 if material is None else colour)
+    of_mtl = getattr(material, "kwargs", {})
+
+    def factor(in_gltf: str, in_mtl: str, default: float) -> float:
+        value = getattr(material, in_gltf, None)
+        return float(np.ravel(of_mtl.get(in_mtl, default))[0] if value is None else value)
+
+    look = (
+        (red, green, blue),
+        factor("metallicFactor", "pm", 0),
+        factor("roughnessFactor", "pr", 0.5),
+    )
+    return Material("own " + " ".join(f"{v:.3f}" for v in (*look[0], *look[1:])), *look)
+
+
+def _objects(path: Path, unit: str) -> Iterator[Surface]:
+    import trimesh  # slow to load, and the benchmark does without it
+
+    suffix = path.suffix.lower()
+    if suffix not in MESH_SUFFIXES:
+        raise SynMotorError(f"{path} is not a mesh file; known: {', '.join(MESH_SUFFIXES)}")
+    if path.stat().st_size > MAX_MESH_BYTES:
+        raise SynMotorError(f"{path} is larger than {MAX_MESH_BYTES // 10**9} GB, the limit")
+    try:
+        scene = trimesh.load_scene(path, process=False, split_objects=True)
+    except Exception as error:  # its parsers raise whatever a damaged file happens to cause
+        raise SynMotorError(
+            f"{path} is cut off or damaged ({type(error).__name__}: {error})"
+        ) from None
+    with path.open("rb") as file:
+        declared = _FACE_COUNT.search(file.read(4096)) if suffix in (".off", ".ply") else None
+    found = sum(len(getattr(mesh, "faces", ())) for mesh in scene.geometry.values())
+    if declared and found < (count := int(declared[1] or declared[2])):
+        raise SynMotorError(f"{path} is cut off: it has {found} of its {count} faces")
+    upright = Y_UP_FROM_Z_UP.T if suffix in (".glb", ".gltf") else np.eye(4)
+    for node in scene.graph.nodes_geometry:
+        matrix, name = scene.graph[node]
+        mesh = scene.geometry[name]
+        if len(getattr(mesh, "faces", ())):
+            name = path.stem if name == path.name else str(node)
+            try:
+                vertices = (
+                    apply(upright @ matrix, np.asarray(mesh.vertices)) / UNITS_PER_METRE[unit]
+                )
+                yield Surface(vertices, mesh.faces, 0, 0, _material(mesh.visual), name)
+            except SynMotorError as error:
+                raise SynMotorError(f"{path}: {error}") from None
+
+
+def _part_named(name: str) -> str | None:
+    found = _PART_NAME.fullmatch(name)
+    return found[1] if found else None
+
+
+def read_meshes(paths: Sequence[Path | str], unit: str = "m") -> list[Surface]:
+    """In metres, with z up. Each object is an instance, counted from 1.
+
+    A motor's parts get their classes, and what is beside them 0. Without a motor, an object's
+    class is the number of its file.
+    """
+    files = [list(_objects(Path(path), unit)) for path in paths]
+    for path, objects in zip(paths, files, strict=True):
+        if not objects:
+            raise SynMotorError(f"{path} has no triangles")
+    # A lone object called "cover" may be any cover.
+    parts = {_part_named(surface.name) for objects in files for surface in objects} - {None}
+    surfaces, instances = [], dict[tuple[int, str], int]()
+    for number, objects in enumerate(files, start=1):
+        for surface in objects:
+            part = _part_named(surface.name) if len(parts) > 1 else None
+            label = CLASSES.index(kind_of(part)) if part else 0 if len(parts) > 1 else number
+            name = part or surface.name
+            instance = instances.setdefault((number, name), len(instances) + 1)
+            surfaces.append(replace(surface, label=label, instance=instance, name=name))
+    return surfaces

@@ -1,0 +1,105 @@
+"""One scan: cast, measure, add noise, label."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..errors import SynMotorError
+from ..motor.layout import Array
+from ..randomness import stream
+from ..scene import Surface
+from ..scene.transforms import between, inverse, rigid
+from .cloud import POINT, Records, Scan
+from .models import MEASURE
+from .models.lidar import laser_rays
+from .models.view import Reading, View
+from .pinhole import cast_pixels, pixel_rays
+from .rays import BLOCK, Floats, Hits, RayCaster
+from .sensor import Sensor
+
+
+def scan(
+    surfaces: Sequence[Surface],
+    sensor: Sensor,
+    pose: ArrayLike,
+    seed: int = 0,
+    frame: int = 0,
+    end_pose: ArrayLike | None = None,
+) -> Scan:
+    """`pose` is world_from_sensor. A lidar moves from it to `end_pose` by its last firing.
+
+    Each `frame` of a `seed` has its own noise, and all have the same bias.
+    """
+    if not surfaces:
+        raise SynMotorError("there is nothing to scan")
+    poses = rigid(pose)[None]
+    caster = RayCaster(surfaces, poses[0])
+    if sensor.is_lidar:
+        rays = laser_rays(sensor)
+        lengths = np.ones(len(rays), np.float32)
+        if end_pose is not None:
+            poses = between(poses[0], rigid(end_pose), np.linspace(0, 1, sensor.shape[1]))
+        hits = _sweep(caster, rays, poses)
+    else:
+        rays, lengths = pixel_rays(sensor.pinhole, sensor.width, sensor.height)
+        hits = cast_pixels(caster, sensor, with_normals=sensor.model == "structured_light")
+
+    # A time-of-flight sensor's limits are on the way that the light takes; the others' on depth.
+    ranges = hits.distance * lengths if sensor.model == "tof" else hits.distance
+    beyond = (ranges < sensor.min_range_m) | (ranges > sensor.max_range_m)
+    distance, surface = hits.distance, hits.surface
+    if beyond.any():
+        distance, surface = np.where(beyond, np.nan, distance), np.where(beyond, -1, surface)
+    if surface.max() < 0:
+        raise SynMotorError(f"the scan is empty: {_why_empty(ranges, sensor)}")
+
+    rng = stream("noise", seed, frame)
+    sigma_m = round(rng.uniform(*sensor.sigma_m), 7)
+    view = View(sensor, caster, rays, lengths, hits, distance, rng, stream("device", seed))
+    measured = _noisy_points(view, MEASURE[sensor.model](view), sigma_m, surface)
+    return Scan(sensor, surfaces, poses, rays, distance, surface, measured, sigma_m)
+
+
+def _sweep(caster: RayCaster, rays: Floats, poses: Array) -> Hits:
+    if len(poses) == 1:
+        return caster.cast(rays)
+    moves = inverse(poses[0]) @ poses
+    columns = rays.reshape(-1, len(poses), 3, 1)
+    directions = (moves[:, :3, :3] @ columns).reshape(-1, 3).astype(np.float32)
+    return caster.cast(directions, np.tile(moves[:, :3, 3], (len(columns), 1)).astype(np.float32))
+
+
+def _why_empty(ranges: Floats, sensor: Sensor) -> str:
+    if np.isnan(ranges).all():
+        return "everything is out of view"
+    return (
+        f"what is in view lies {np.nanmin(ranges):.4g} to {np.nanmax(ranges):.4g} m away, out of "
+        f"the sensor's range of {sensor.min_range_m:g} to {sensor.max_range_m:g} m; "
+        "is the scene's unit right?"
+    )
+
+
+def _noisy_points(view: View, reading: Reading, sigma_m: float, surface: np.ndarray) -> Records:
+    sensor, rng, surfaces = view.sensor, view.rng, view.caster.surfaces
+    # A miss is surface -1, and so gets the last entry.
+    labels = np.array([*(each.label for each in surfaces), 0], np.uint8)
+    instances = np.array([*(each.instance for each in surfaces), 0], np.uint16)
+    jitter = 2 * np.array([sensor.jitter_across_m] * 2 + [sensor.jitter_along_m], np.float32)
+    points = np.empty(len(view.rays), POINT)
+    for block in (slice(start, start + BLOCK) for start in range(0, len(points), BLOCK)):
+        rays, distance, out = view.rays[block], reading.distance[block], points[block]
+        if sigma_m:
+            error = rng.standard_normal(len(rays), np.float32) * np.float32(sigma_m)
+            if reading.noise_factor is not None:
+                error *= reading.noise_factor[block]
+            distance = distance + error / view.lengths[block]
+        uniform = rng.random(rays.shape, np.float32) - np.float32(0.5) if jitter.any() else None
+        for axis in range(3):
+            along = rays[:, axis] * distance
+            out["xyz"][:, axis] = (
+                along if uniform is None else along + uniform[:, axis] * jitter[axis]
+            )
+        hit = surface[block].astype(np.intp)
+        out["label"], out["instance"] = labels.take(hit), instances.take(hit)
+    return points

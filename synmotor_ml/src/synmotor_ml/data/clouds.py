@@ -1,0 +1,81 @@
+"""A data set's clouds, mapped and not read: a sample needs few of the points."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import InputError
+
+REMAKE = "run `synmotor generate` again to have it made anew"
+_TYPES = {"float": "<f4", "double": "<f8", "uchar": "u1", "ushort": "<u2", "int": "<i4"}
+_HEADER = re.compile(
+    rb"ply\nformat binary_little_endian 1\.0\n(?:comment .*\n)*element vertex (\d+)\n"
+    rb"((?:property (?:%s) \w+\n)+)end_header\n" % "|".join(_TYPES).encode()
+)
+# The published clouds are in units of 20 cm, in the frame of Blender's cameras.
+_PUBLISHED_SCALE = (0.2, -0.2, -0.2)
+
+
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    """Indexing it picks points. It gives them in metres, with x right, y down and z forward."""
+
+    columns: tuple[NDArray[Any], ...]  # x, y, z and the label
+    scale: tuple[float, ...] = (1, 1, 1)
+
+    def __len__(self) -> int:
+        return len(self.columns[0])
+
+    def __getitem__(self, rows: NDArray[np.int64]) -> "Cloud":
+        return Cloud(tuple(column[rows] for column in self.columns), self.scale)
+
+    @property
+    def xyz(self) -> NDArray[np.float64]:
+        return np.stack(self.columns[:3], dtype=np.float64).T * self.scale
+
+    @property
+    def centroid(self) -> NDArray[np.float64]:
+        return np.multiply([axis.mean(dtype=np.float64) for axis in self.columns[:3]], self.scale)
+
+    @property
+    def labels(self) -> NDArray[np.int64]:
+        return np.asarray(self.columns[3], np.int64)
+
+
+def _map_ply(path: Path) -> Cloud:
+    with path.open("rb") as file:
+        header = _HEADER.match(file.read(4096))
+    fields = re.findall(r"property (\w+) (\w+)", header[2].decode()) if header else []
+    if not header or not {"x", "y", "z", "label"} <= {name for _, name in fields}:
+        raise InputError(f"{path} is not a labelled cloud, or is cut off; delete it and {REMAKE}")
+    point, count = np.dtype([(name, _TYPES[kind]) for kind, name in fields]), int(header[1])
+    found = (path.stat().st_size - header.end()) // point.itemsize
+    if found < count:
+        raise InputError(
+            f"{path} is cut off: it has {found} of its {count} points; delete it and {REMAKE}"
+        )
+    points = np.asarray(np.memmap(path, point, "r", header.end(), count))
+    return Cloud(tuple(points[name] for name in ("x", "y", "z", "label")))
+
+
+def _map_published(path: Path) -> Cloud:
+    try:
+        table = np.asarray(np.load(path, mmap_mode="r"))
+    except (ValueError, EOFError):
+        raise InputError(f"{path} is cut off or damaged") from None
+    if table.shape[1:] != (7,):
+        raise InputError(f"{path} is {table.shape}, not N x 7: x y z r g b label")
+    return Cloud(tuple(table[:, column] for column in (0, 1, 2, 6)), _PUBLISHED_SCALE)
+
+
+def map_cloud(path: Path) -> Cloud:
+    if not path.is_file():
+        raise InputError(f"{path} is missing; {REMAKE}")
+    cloud = _map_published(path) if path.suffix == ".npy" else _map_ply(path)
+    if len(cloud) == 0:
+        raise InputError(f"{path} has no points")
+    return cloud
