@@ -10,8 +10,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from synmotor.cores import available_cores
 from synmotor.dataset import generate
-from synmotor.dataset.workers import available_cores
 
 SCRIPT = Path(__file__).resolve().parents[1] / "blensor_scripts" / "generate.py"
 SEED = 123  # not the benchmark set's

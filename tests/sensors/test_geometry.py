@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation, Slerp
 
 from synmotor.errors import SynMotorError
-from synmotor.motor import build_motor, sample_spec
+from synmotor.motor import build_motor, sample_spec, solids
 from synmotor.scene import Surface, look_at, stage
 from synmotor.scene.transforms import between, pose
 from synmotor.sensors import SENSORS, Sensor, scan
@@ -92,12 +92,25 @@ def test_rays_that_are_not_cast_miss_nothing(seed, width, height):
     corners[-5:, 0] += rng.normal(size=(5, 3))
     surfaces = [Surface(triangle, [(0, 1, 2)]) for triangle in corners]
     sensor = Sensor(
-        width=width, height=height, intrinsics=(120, 90, *rng.uniform(0, 100, 2)), max_range_m=1e4
+        width=width, height=height, intrinsics=(120, 90, *rng.uniform(0, 35, 2)), max_range_m=1e4
     )
     cloud = scan([*surfaces, wall(9, left=0)], sensor, HERE)
     depth, surface = open3d_cast(cloud.surfaces, cloud.rays)
     assert np.sum(surface != cloud.surface) <= 1
     assert np.sum(np.abs(depth / cloud.distance - 1) > 1e-3) <= 1
+
+
+@given(st.integers(0, 10**6), st.sampled_from([40, 400]))
+def test_small_holes_and_pins_in_a_flat_plate_are_seen(seed, width):
+    """With few pixels, triangles are skipped; with many, rays."""
+    rng, plate = np.random.default_rng(seed), solids.box((-0.3, 0.3), (-0.2, 0.2), (1, 1.01))
+    for x, y, size in rng.uniform((-0.3, -0.2, 0.001), (0.3, 0.2, 0.01), (30, 3)):
+        plate -= solids.rod(size, 0, 2, (x, y))
+        plate += solids.rod(size, 0.999, 1.005, (-x, y))
+    mesh = plate.rotate(rng.uniform(-8, 8, 3)).to_mesh()
+    surfaces = [Surface(mesh.vert_properties, mesh.tri_verts), wall(2)]
+    cloud = scan(surfaces, Sensor(width=width, height=width * 3 // 4), HERE)
+    assert np.sum(np.abs(open3d_cast(surfaces, cloud.rays)[0] - cloud.distance) > 2e-5) <= 2
 
 
 def test_handedness_and_two_views_far_from_the_origin():

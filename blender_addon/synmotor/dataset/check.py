@@ -8,6 +8,7 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
+from ..cores import available_cores
 from ..errors import SynMotorError, describe
 from ..motor import MotorSpec, attributes_of
 from .check_labels import label_problems
@@ -17,7 +18,6 @@ from .generate import Progress
 from .sample import RECORD
 from .stored import DataSet, open_data_set
 from .tables import data_set_tables, sample_id
-from .workers import available_cores
 
 
 def _file_problems(folder: Path, record: dict[str, Any]) -> Iterator[str]:

@@ -95,7 +95,7 @@ def label_problems(data: DataSet, index: int, record: dict[str, Any]) -> Iterato
     sensor = data.settings.sensor.sensors()[record["sensor"]]
     noise = record.get("noise_sigma_m", 0) + sensor.bias_m + sensor.jitter_along_m
     tolerance_m = 4 * noise + 0.01 * np.linalg.norm(motor_from_camera[:3, 3])
-    caster = RayCaster(motor, motor_from_camera)
+    caster = RayCaster.of(motor, motor_from_camera)
     for output in "scenes", "crops":
         if OUTPUTS[output] in record["files"]:
             for problem in _cloud_problems(data.cloud(index, output), caster, float(tolerance_m)):

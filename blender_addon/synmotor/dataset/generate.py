@@ -9,13 +9,14 @@ from itertools import islice
 from pathlib import Path
 from threading import Event
 
+from ..cores import available_cores
 from ..errors import SynMotorError
 from ..params import MAX_SEED, Params, param
 from .folder import Folder
 from .sample import OUTPUTS, own_fixture
 from .settings import Settings
 from .table_motors import Table, read_table
-from .workers import Worker, available_cores
+from .workers import Worker
 
 Progress = Callable[[int, int], None]  # samples done, and samples in all
 

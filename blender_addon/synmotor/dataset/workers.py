@@ -25,12 +25,6 @@ _ENVIRONMENT = {
 }
 
 
-def available_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
-
-
 class Worker:
     """It ends by itself when its parent does, since its input then closes."""
 

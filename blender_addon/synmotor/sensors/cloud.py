@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -39,8 +40,12 @@ class Scan:
         moved = columns @ self.poses[:, :3, :3].transpose(0, 2, 1) + self.poses[:, None, :3, 3]
         return np.asarray(moved.transpose(1, 0, 2).reshape(-1, 3))
 
+    @cached_property
+    def _measured_at(self) -> NDArray[np.bool_]:
+        return np.asarray(~np.isnan(self.measured["xyz"][:, 2]))
+
     def kept(self, clean: bool = False) -> NDArray[np.bool_]:
-        return np.asarray(~np.isnan(self.distance if clean else self.measured["xyz"][:, 2]))
+        return np.asarray(~np.isnan(self.distance)) if clean else self._measured_at
 
     def points(self, clean: bool = False, world: bool = False, organised: bool = False) -> Records:
         """Records with `xyz`, `label` and `instance`. `organised` keeps every ray's."""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..cores import BLOCK, in_blocks
 from ..errors import SynMotorError
 from ..motor.layout import Array
 from ..randomness import stream
@@ -15,7 +16,7 @@ from .models import MEASURE
 from .models.lidar import laser_rays
 from .models.view import Reading, View
 from .pinhole import cast_pixels, pixel_rays
-from .rays import BLOCK, Floats, Hits, RayCaster
+from .rays import Floats, Hits, RayCaster
 from .sensor import Sensor
 
 
@@ -34,7 +35,7 @@ def scan(
     if not surfaces:
         raise SynMotorError("there is nothing to scan")
     poses = rigid(pose)[None]
-    caster = RayCaster(surfaces, poses[0])
+    caster = RayCaster.of(surfaces, poses[0])
     if sensor.is_lidar:
         rays = laser_rays(sensor)
         lengths = np.ones(len(rays), np.float32)
@@ -43,7 +44,9 @@ def scan(
         hits = _sweep(caster, rays, poses)
     else:
         rays, lengths = pixel_rays(sensor.pinhole, sensor.width, sensor.height)
-        hits = cast_pixels(caster, sensor, with_normals=sensor.model == "structured_light")
+        hits = cast_pixels(
+            caster, sensor, sensor.model == "structured_light", sensor.model == "camera"
+        )
 
     # A time-of-flight sensor's limits are on the way that the light takes; the others' on depth.
     ranges = hits.distance * lengths if sensor.model == "tof" else hits.distance
@@ -57,7 +60,7 @@ def scan(
     rng = stream("noise", seed, frame)
     sigma_m = round(rng.uniform(*sensor.sigma_m), 7)
     view = View(sensor, caster, rays, lengths, hits, distance, rng, stream("device", seed))
-    measured = _noisy_points(view, MEASURE[sensor.model](view), sigma_m, surface)
+    measured = _noisy_points(view, MEASURE[sensor.model](view), sigma_m, surface, (seed, frame))
     return Scan(sensor, surfaces, poses, rays, distance, surface, measured, sigma_m)
 
 
@@ -80,26 +83,32 @@ def _why_empty(ranges: Floats, sensor: Sensor) -> str:
     )
 
 
-def _noisy_points(view: View, reading: Reading, sigma_m: float, surface: np.ndarray) -> Records:
-    sensor, rng, surfaces = view.sensor, view.rng, view.caster.surfaces
+def _noisy_points(
+    view: View, reading: Reading, sigma_m: float, surface: np.ndarray, key: tuple[int, int]
+) -> Records:
+    sensor, surfaces = view.sensor, view.caster.surfaces
     # A miss is surface -1, and so gets the last entry.
     labels = np.array([*(each.label for each in surfaces), 0], np.uint8)
     instances = np.array([*(each.instance for each in surfaces), 0], np.uint16)
-    jitter = 2 * np.array([sensor.jitter_across_m] * 2 + [sensor.jitter_along_m], np.float32)
+    jitters = sensor.jitter_across_m, sensor.jitter_across_m, sensor.jitter_along_m
     points = np.empty(len(view.rays), POINT)
-    for block in (slice(start, start + BLOCK) for start in range(0, len(points), BLOCK)):
+
+    def fill(block: slice) -> None:
+        rng = stream("point noise", *key, block.start)  # so that the threads' order plays no part
         rays, distance, out = view.rays[block], reading.distance[block], points[block]
         if sigma_m:
             error = rng.standard_normal(len(rays), np.float32) * np.float32(sigma_m)
             if reading.noise_factor is not None:
                 error *= reading.noise_factor[block]
             distance = distance + error / view.lengths[block]
-        uniform = rng.random(rays.shape, np.float32) - np.float32(0.5) if jitter.any() else None
-        for axis in range(3):
+        for axis, jitter in enumerate(jitters):
             along = rays[:, axis] * distance
-            out["xyz"][:, axis] = (
-                along if uniform is None else along + uniform[:, axis] * jitter[axis]
-            )
+            if jitter:  # 16 random bits are quicker than a float's, and fine enough
+                bits = rng.bit_generator.random_raw(len(rays) // 4 + 1).view(np.int16)[: len(rays)]
+                along += bits * np.float32(jitter / 2**15)
+            out["xyz"][:, axis] = along
         hit = surface[block].astype(np.intp)
         out["label"], out["instance"] = labels.take(hit), instances.take(hit)
+
+    in_blocks(len(points), fill, 4 * BLOCK)
     return points

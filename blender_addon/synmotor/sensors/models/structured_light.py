@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from ..rays import BLOCK, Floats, dot, unit
+from ...cores import in_blocks
+from ..rays import Floats, dot, unit
 from .view import Reading, View
 
 _REFERENCE_M = 0.6
@@ -26,7 +27,7 @@ def _reflectance(view: View) -> Floats:
 
 
 def _signal(view: View, pixels: np.ndarray, reflectance: Floats) -> Floats:
-    """The light that each pixel gets, as a share of that from white, face on. 0 in shadow."""
+    """The light that each pixel gets, as a share of that from white, face on."""
     rays = view.rays.take(pixels, axis=0)
     points = rays * view.distance[pixels, None]
     normals, to_camera = unit(view.hits.normals.take(pixels, axis=0)), -unit(rays)
@@ -38,7 +39,7 @@ def _signal(view: View, pixels: np.ndarray, reflectance: Floats) -> Floats:
     highlight = width / np.square(halfway * halfway * (width - 1) + 1)  # GGX, times pi
     signal = (diffuse + specular * highlight / 4) * np.maximum(dot(normals, to_projector), 0)
     steep = np.abs(facing) < math.cos(math.radians(view.sensor.max_incidence_deg))
-    return np.asarray(signal * (view.lit(points) & ~steep & (signal < _SATURATED)))
+    return np.asarray(signal * (~steep & (signal < _SATURATED)))
 
 
 def measure(view: View) -> Reading:
@@ -48,10 +49,11 @@ def measure(view: View) -> Reading:
         np.zeros_like(depth),
         _reflectance(view),
     )
-    for start in range(0, len(seen), BLOCK):
-        signal[seen[start : start + BLOCK]] = _signal(
-            view, seen[start : start + BLOCK], reflectance
-        )
+    signal[seen] = view.lit(view.rays.take(seen, axis=0) * depth[seen, None])
+    seen = np.flatnonzero(signal)
+    in_blocks(
+        len(seen), lambda block: signal.put(seen[block], _signal(view, seen[block], reflectance))
+    )
     # Weak points drop out in patches with ragged borders.
     luck = 0.4 * view.smooth_noise(_PATCH_CELL) + 0.25 * rng.standard_normal(len(depth), np.float32)
     depth[signal <= sensor.weak_signal * np.maximum(1 + luck, 0.05)] = np.nan

@@ -107,7 +107,7 @@ def _published(folder: Path) -> _Listing:
     return _Listing(samples, attributes, columns, masks, masked)
 
 
-def _recompute_gears(motors: Motors) -> int:
+def _recompute_gears(motors: Motors) -> bool:
     """Put right the two columns in which the published table contradicts its own screws."""
     lower, upper, lower_x, upper_x, screw_x = (
         motors.values[:, _PUBLISHED_COLUMNS.index(name)]
@@ -119,7 +119,7 @@ def _recompute_gears(motors: Motors) -> int:
     )
     lower_x[wrong_side] *= -1
     upper_x[wrong_gear] = lower[wrong_gear] / 2 - 0.8
-    return int((wrong_side | wrong_gear).sum())
+    return bool((wrong_side | wrong_gear).any())
 
 
 def read_splits(folder: Path, names: Sequence[str] = SPLITS) -> dict[str, Motors]:
@@ -131,7 +131,7 @@ def read_splits(folder: Path, names: Sequence[str] = SPLITS) -> dict[str, Motors
         if not ids:
             raise InputError(f"{folder} has no {name} samples; generate at least 10 motors")
         splits[name] = listing.motors(ids)
-    if not ours and sum(_recompute_gears(motors) for motors in splits.values()):
+    if not ours and True in [_recompute_gears(motors) for motors in splits.values()]:
         note = "gear1_x and gear2_x are recomputed: the table's disagree with its own screws"
         print(f"note: {note}", file=sys.stderr)
     return splits
