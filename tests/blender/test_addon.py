@@ -1,6 +1,7 @@
 import json
 import re
 import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
@@ -44,3 +45,9 @@ def test_the_extension_has_wheels_for_both_pythons(zips):
     for library in "manifold3d", "embreex":
         tags = {name.split("-")[2] for name in names if name.startswith(f"wheels/{library}")}
         assert tags == {"cp311", "cp313"}
+
+
+def test_a_script_that_leaves_the_addon_registered_ends(bpy_module):
+    script = "import bpy, synmotor; synmotor.register(); bpy.ops.synmotor.generate_motor()"
+    result = subprocess.run([sys.executable, "-c", script], env=bpy_module.environment, timeout=60)
+    assert result.returncode == 0
