@@ -32,10 +32,13 @@ class Window:
 
     def do(self, *words):
         subprocess.run(["xdotool", *map(str, words)], env=self.environment, check=True)
-        time.sleep(0.3)
+        # A busy Blender would merge these events with the next, so wait for its loop to go round.
+        turn = self.wait_for(lambda _: True)["turn"]
+        self.wait_for(lambda shown: shown["turn"] > turn + 4)
 
     def point(self, x, y):
-        self.do("mousemove", x - 1, y, "sleep", 0.1, "mousemove", x, y)
+        self.do("mousemove", x - 1, y)
+        self.do("mousemove", x, y)
 
     def python(self, code):
         (self.folder / "order").write_text(code)

@@ -127,7 +127,7 @@ def network_and_batch(small_set):
     torch.manual_seed(0)
     motors = read_splits(small_set)["train"]
     samples = TrainingSamples(Crops(motors), 128, 0)
-    network = Network.for_data(motors, 7, ModelConfig("dgcnn", 8, 0.0), 128)
+    network = Network.for_data(motors, 7, ModelConfig(name="dgcnn", k=8, dropout=0.0), 128)
     return network, Batch.from_data_list([samples[row, 0] for row in range(len(motors))])
 
 

@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from embreex import mesh_construction, rtcore_scene
 from numpy.typing import NDArray
 
 from ..cores import in_blocks
@@ -14,6 +13,7 @@ from ..errors import SynMotorError
 from ..motor.layout import Array
 from ..motor.model import joined_arrays
 from ..scene import Surface
+from .embree import EmbreeScene, TriangleMesh
 
 Floats = NDArray[np.float32]
 Indices = NDArray[np.int32]
@@ -64,8 +64,8 @@ class RayCaster:
     @cached_property
     def _embree(self) -> tuple[Any, Any, Indices]:
         # Robust: without it, a ray through an edge can slip between two triangles.
-        scene = rtcore_scene.EmbreeScene(robust=True)
-        mesh = mesh_construction.TriangleMesh(scene, self.vertices, self.faces)
+        scene = EmbreeScene(robust=True)
+        mesh = TriangleMesh(scene, self.vertices, self.faces)
         scene.run(*np.ones((2, 1, 3), np.float32))  # builds its tree, before threads share it
         return scene, mesh, np.append(self.surface_of_face, np.int32(-1))
 

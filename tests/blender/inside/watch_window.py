@@ -1,5 +1,6 @@
 """Open the sidebar, and keep writing what the window shows to a JSON file."""
 
+import itertools
 import json
 import sys
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 import bpy
 
 status, folder = map(Path, sys.argv[-2:])
-drawn = set()
+drawn, turns = set(), itertools.count()
 
 
 def start():
@@ -29,6 +30,7 @@ def report():
         with bpy.context.temp_override(window=window, area=area):
             exec(code)
     shown = {
+        "turn": next(turns),
         "sidebar": [sidebar.x, window.height - sidebar.y - sidebar.height, sidebar.width],
         "tab": "tab" in drawn,
         "objects": len(bpy.data.objects),
