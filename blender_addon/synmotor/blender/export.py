@@ -9,11 +9,10 @@ from bpy import props
 from ..dataset import ExportOptions, export_motor
 from ..dataset.mesh_formats import TEXTURED_FORMATS
 from ..errors import SynMotorError
-from ..motor import build_motor
 from . import state
 from .baking import bake
 from .drawing import draw_all
-from .motors import root_of, spec_of
+from .motors import motor_of, root_of, spec_of
 from .operator_base import ChoosesFile, fill_unset
 from .placing import leave_edit_mode
 from .properties import path_of, properties_of, read
@@ -60,7 +59,7 @@ class Export(ChoosesFile, bpy.types.Operator):
         )
         specs = [spec_of(root.synmotor) for root in _chosen_motors(context)]
         folders = (parent / f"motor_{number:04d}" for number in count(1))
-        for motor in map(build_motor, specs):
+        for motor in map(motor_of, specs):
             textures = None
             if self.bake and options.format in TEXTURED_FORMATS:
                 leave_edit_mode(context)

@@ -57,9 +57,16 @@ def parts_of(root: Any) -> list[Any]:
     return [root, *(child for child in children if not child.synmotor.is_motor)]
 
 
-@lru_cache(maxsize=2)
-def _built(spec: MotorSpec) -> Motor:
-    return build_motor(spec)
+def _shape_of(spec: MotorSpec) -> MotorSpec:
+    return MotorSpec.from_dict(vars(spec) | dict.fromkeys(AGEING, 0))
+
+
+_built = lru_cache(maxsize=2)(build_motor)
+
+
+def motor_of(spec: MotorSpec) -> Motor:
+    """The shape that was just shown is not built again."""
+    return Motor(spec, _built(_shape_of(spec)).parts)
 
 
 def add_motor(collection: Any, spec: MotorSpec, exploded: float = 0, joined: bool = False) -> Any:
@@ -77,12 +84,12 @@ def add_motor(collection: Any, spec: MotorSpec, exploded: float = 0, joined: boo
 
 def rebuild(root: Any, spec: MotorSpec) -> None:
     """In place: each part keeps its object, with the user's transform, modifiers and materials."""
-    shape, joined = MotorSpec.from_dict(vars(spec) | dict.fromkeys(AGEING, 0)), root.synmotor.joined
-    key = repr((tuple(vars(shape).values()), joined))
+    joined = root.synmotor.joined
+    key = repr((tuple(vars(_shape_of(spec)).values()), joined))
     if root.get(_SHAPE_TAG) != key:
         if any(obj.mode != "OBJECT" for obj in parts_of(root)):
             raise SynMotorError("the motor can be changed only in Object Mode")
-        motor = _built(shape)
+        motor = motor_of(spec)
         bodies = {name: list(part.bodies) for name, part in motor.parts.items()}
         _set_parts(root, {_ROOT: motor.bodies} if joined else bodies, spec.finish)
         if joined:
