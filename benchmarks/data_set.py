@@ -1,4 +1,4 @@
-"""Time whole data sets, with meshes, scene clouds and crops, through each interface."""
+"""Time whole data sets through each interface, without images and with them."""
 
 import argparse
 import os

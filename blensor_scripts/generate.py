@@ -8,6 +8,6 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parent))
 
-from launcher import command, launch
+from launcher import command, launch, this_blender
 
-launch(lambda arguments: command(["generate", *arguments]))
+launch(lambda arguments: command(["generate", *this_blender(), *arguments]))

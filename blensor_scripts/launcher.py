@@ -10,8 +10,15 @@ from collections.abc import Callable
 from pathlib import Path
 
 import addon_utils
+import bpy
 
 VENV = Path(__file__).resolve().parents[1] / ".venv"
+
+
+def _packages_for_this_python() -> Path:
+    """The checkout's; the folder exists only if its Python is of Blender's version."""
+    version = f"python{sys.version_info.major}.{sys.version_info.minor}"
+    return VENV / ("Lib" if os.name == "nt" else f"lib/{version}") / "site-packages"
 
 
 def _installed_addon() -> str:
@@ -30,6 +37,11 @@ def _not_installed() -> int:
     return 1
 
 
+def this_blender() -> list[str]:
+    """The flag that has this Blender render, if it can load the checkout's libraries."""
+    return ["--blender", bpy.app.binary_path] if _packages_for_this_python().exists() else []
+
+
 def command(arguments: list[str]) -> int:
     """A `synmotor` command. It needs no bpy, so the checkout's Python may be of any version."""
     if addon := _installed_addon():
@@ -45,9 +57,7 @@ def command(arguments: list[str]) -> int:
 def in_blender(module: str, arguments: list[str]) -> int:
     """The `main` of one of the package's modules that needs this Blender."""
     if not (package := _installed_addon()):
-        version = f"python{sys.version_info.major}.{sys.version_info.minor}"
-        packages = VENV / ("Lib" if os.name == "nt" else f"lib/{version}") / "site-packages"
-        if not packages.exists():
+        if not (packages := _packages_for_this_python()).exists():
             return _not_installed()
         site.addsitedir(str(packages))
     return int(importlib.import_module(f"{package or 'synmotor'}.{module}").main(arguments))

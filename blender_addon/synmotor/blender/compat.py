@@ -32,6 +32,22 @@ def node_tree(owner: Any) -> Any:
     return owner.node_tree
 
 
+def has_denoiser() -> bool:
+    """Debian's Blender has none."""
+    import _cycles
+
+    return bool(_cycles.with_openimagedenoise)
+
+
+def set_denoising(cycles: Any, thorough: bool) -> None:
+    cycles.use_denoising = has_denoiser()
+    cycles.denoising_prefilter = "ACCURATE" if thorough else "FAST"
+    if bpy.app.version >= (4, 2):
+        cycles.denoising_quality = "HIGH" if thorough else "FAST"
+        cycles.denoising_use_gpu = cycles.device == "GPU"
+        cycles.use_light_tree = False  # with three lamps, it costs more than it saves
+
+
 def draw_progress(layout: Any, done: int, total: int) -> None:
     text = f"{done} of {total} samples"
     if bpy.app.version >= (4, 0):

@@ -1,12 +1,13 @@
 """Blender meshes and materials from bodies. Only data that we tagged is reused or removed."""
 
+import zlib
 from collections.abc import Sequence
 from typing import Any
 
 import bpy
 import numpy as np
 
-from ..motor.materials import Material, material_of
+from ..motor.materials import GREY, MATERIALS, Material, material_of
 from ..motor.model import Body, Mesh, joined_arrays
 from .compat import set_triangle_sizes, shade_smooth
 from .shaders import build_shader
@@ -16,6 +17,9 @@ _MATERIAL_TAG = "synmotor_material"
 
 def blender_material(material: Material) -> Any:
     name = material.name if material.pattern else f"{material.name} (plain)"
+    usual = MATERIALS.get(material.name, GREY)
+    if (material.colour, material.roughness) != (usual.colour, usual.roughness):
+        name += f" {zlib.crc32(repr(material).encode()):08x}"
     for existing in bpy.data.materials:
         if existing.get(_MATERIAL_TAG) == name and existing.library is None:
             return existing

@@ -133,6 +133,7 @@ CLASSES = (
     _panel("Sensor", _sensor, "Scan"),
     _panel("Export", _export, "SynMotor", closed=False),
     _panel("Data Set", _data_set, "SynMotor"),
+    _panel("Images", _of_settings("image"), "Data Set"),
     _panel("Motor Ranges", _of_settings("motor"), "Data Set"),
     _panel("Dismantling", _of_settings("dismantle"), "Data Set"),
     _panel("Sensors", _of_settings("sensor"), "Data Set"),

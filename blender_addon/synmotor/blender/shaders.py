@@ -15,7 +15,9 @@ _PATTERNS: dict[str, tuple[Cells, float, float]] = {
     "drawn": ((1800, 1800, 25), 0.00001, 0.2),
     "laminated": ((15, 15, 1800), 0.00005, 0.45),
     "wound": ((1300, 1300, 20), 0.0006, 0.5),
+    "stained": ((30, 30, 30), 0, 0.1),
 }
+_GRIME_REACH_M = 0.003
 
 
 def set_ageing(obj: Any, spec: MotorSpec) -> None:
@@ -130,13 +132,17 @@ def _textured(
         colour = graph.mix(share, colour, layer_colour)
         metallic = graph.between(share, 0, 1, metallic, layer_metallic)
         roughness = graph.between(share, 0, 1, roughness, layer_roughness)
-    bump = graph.node("Bump", {"Height": pattern, "Distance": relief, "Strength": 1})
-    return {
-        "Base Color": colour,
-        "Metallic": metallic,
-        "Roughness": roughness,
-        "Normal": bump.outputs[0],
-    }
+    if material.recessed:
+        hollows = graph.node(
+            "AmbientOcclusion", {"Distance": _GRIME_REACH_M}, samples=8, only_local=True
+        )
+        clean = graph.between(hollows.outputs["AO"], 0.55, 0.95, 0.08, 1)
+        colour = graph.mix(1, colour, clean, "MULTIPLY")
+    inputs = {"Base Color": colour, "Metallic": metallic, "Roughness": roughness}
+    if relief:
+        bump = graph.node("Bump", {"Height": pattern, "Distance": relief, "Strength": 1})
+        inputs["Normal"] = bump.outputs[0]
+    return inputs
 
 
 def emit(target: Any, inputs: list[str], image: Any) -> None:

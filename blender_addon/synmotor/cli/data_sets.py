@@ -2,13 +2,17 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from pathlib import Path
 
 from ..dataset import check, export_data_set, generate, read_settings, read_table, write_report
 from ..dataset.generate import Run
 from ..dataset.layouts import CLOUDS, FORMAT
 from ..dataset.settings import PRESET
+from ..scene.look import ImageRanges
 from .parsing import add_flag, add_flags, given, progress_bar
+
+_IMAGE_FLAGS = ("renderer", "quality", "image_width")
 
 
 def _add_folder(parser: ArgumentParser) -> None:
@@ -17,6 +21,8 @@ def _add_folder(parser: ArgumentParser) -> None:
 
 def _generate(arguments: Namespace) -> None:
     settings = read_settings(arguments.config, arguments.preset)
+    chosen = {name: value for name in _IMAGE_FLAGS if (value := vars(arguments)[name]) is not None}
+    settings = replace(settings, image=replace(settings.image, **chosen))
     table = read_table(arguments.from_table) if arguments.from_table else None
     for note in table.notes if table else ():
         print(f"note: {note}", file=sys.stderr)
@@ -31,6 +37,8 @@ def add_generate(parser: ArgumentParser) -> None:
     _add_folder(parser)
     add_flags(parser, Run)
     add_flag(parser, "preset", PRESET)
+    for name in _IMAGE_FLAGS:
+        add_flag(parser, name, ImageRanges.declared()[name])
     parser.add_argument("--config", type=Path, metavar="TOML", help="A settings file")
     parser.add_argument(
         "--from-table", type=Path, metavar="CSV",

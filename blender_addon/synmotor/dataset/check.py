@@ -13,11 +13,12 @@ from ..errors import SynMotorError, describe
 from ..motor import MotorSpec, attributes_of
 from .check_labels import label_problems
 from .files import read_text, sha256
-from .folder import sample_folder
+from .folder import listings
 from .generate import Progress
 from .sample import RECORD
+from .sample_folder import REPLACING, sample_folder
 from .stored import DataSet, open_data_set
-from .tables import data_set_tables, sample_id
+from .tables import sample_id
 
 
 def _file_problems(folder: Path, record: dict[str, Any]) -> Iterator[str]:
@@ -44,6 +45,8 @@ def _sample_problems(data: DataSet, index: int) -> list[str]:
     folder = sample_folder(data.path, index)
     try:
         record = data.record(index)
+        if REPLACING in record:
+            return [f"{folder} is not finished; run `synmotor generate` again to finish it"]
         problems = [
             *_file_problems(folder, record),
             *_record_problems(folder / RECORD, index, record),
@@ -66,6 +69,10 @@ def _same(found: str | None, wanted: str) -> bool:
 def _table_problems(path: Path, wanted: bytes) -> Iterator[str]:
     if not path.is_file():
         yield f"{path} is missing"
+        return
+    if path.suffix == ".json":
+        if path.read_bytes() != wanted:
+            yield f"{path} is not the samples' annotations; `synmotor generate` writes it anew"
         return
     found, true = (csv.DictReader(text.splitlines()) for text in (read_text(path), wanted.decode()))
     if found.fieldnames != true.fieldnames:
@@ -95,6 +102,7 @@ def check(path: Path | str, progress: Progress = lambda done, total: None) -> li
     if (extra := sample_folder(data.path, len(data))).exists():
         problems.append(f"{extra} is not in the tables; run `synmotor generate` again to finish")
     if not any(RECORD in problem for problem in problems):  # the tables are made from the records
-        for name, wanted in data_set_tables(data.motors(), data.settings.camera.views).items():
+        records = [data.record(index) for index in range(len(data))]
+        for name, wanted in listings(records, data.settings.camera.views).items():
             problems += _table_problems(data.path / name, wanted)
     return problems

@@ -11,10 +11,13 @@ from ..motor.model import kind_of
 from ..scene import Surface
 from ..scene.staging import motor_surfaces
 from ..scene.transforms import apply, inverse
-from ..sensors import Records
+from ..sensors import POINT, Records
+from ..sensors.pinhole import pixel_rays
 from ..sensors.rays import RayCaster, dot
-from .folder import sample_folder
-from .sample import OUTPUTS, RECORD
+from .annotations import box_of, decode, mask_of
+from .images import DEPTH, INSTANCE_MASK, SEGMENTATION, read_image
+from .sample import CLOUD_OUTPUTS, OUTPUTS, RECORD
+from .sample_folder import sample_folder
 from .stored import DataSet
 
 _POINTS_A_PART = 400
@@ -22,6 +25,7 @@ _BACKGROUND_POINTS = 10_000
 _FEWEST = 40  # of a part's points, to judge by
 # Noise moves a point at a part's rim onto its neighbour, and side screws are nearly all rim.
 _LEAST_ON_ITS_PART, _LEAST_ON_ALL_PARTS, _MOST_BACKGROUND_ON_MOTOR = 0.6, 0.85, 0.01
+_IMAGE_TOLERANCE_M = 1e-4
 _LABEL_OF = np.array([CLASSES.index(kind_of(name)) for name in INSTANCES])
 
 
@@ -77,6 +81,22 @@ def _cloud_problems(points: Records, caster: RayCaster, tolerance_m: float) -> I
         yield f"only {every.mean():.0%} of the motor's points lie on their parts"
 
 
+def _image_problems(folder: Path, image: dict[str, Any], caster: RayCaster) -> Iterator[str]:
+    depth, labels, instances = (
+        read_image(folder / n) for n in (DEPTH, SEGMENTATION, INSTANCE_MASK)
+    )
+    (fx, _, cx), (_, fy, cy), _ = image["K"]
+    points = np.empty(depth.size, POINT)
+    points["xyz"] = pixel_rays((fx, fy, cx, cy), *depth.shape[::-1])[0] * depth.reshape(-1, 1)
+    points["label"], points["instance"] = labels.ravel(), instances.ravel()
+    for problem in _cloud_problems(points[depth.ravel() > 0], caster, _IMAGE_TOLERANCE_M):
+        yield f"{folder / DEPTH} and its masks: {problem}"
+    for annotation in image["annotations"]:
+        mask = mask_of(instances, annotation["instance"])
+        if (decode(annotation["segmentation"]) != mask).any() or annotation["bbox"] != box_of(mask):
+            yield f"{folder / RECORD}: an annotation does not fit {INSTANCE_MASK}"
+
+
 def label_problems(data: DataSet, index: int, record: dict[str, Any]) -> Iterator[str]:
     folder = sample_folder(data.path, index)
     motor = _motor_of(data, folder, record)
@@ -96,7 +116,9 @@ def label_problems(data: DataSet, index: int, record: dict[str, Any]) -> Iterato
     noise = record.get("noise_sigma_m", 0) + sensor.bias_m + sensor.jitter_along_m
     tolerance_m = 4 * noise + 0.01 * np.linalg.norm(motor_from_camera[:3, 3])
     caster = RayCaster.of(motor, motor_from_camera)
-    for output in "scenes", "crops":
+    for output in CLOUD_OUTPUTS:
         if OUTPUTS[output] in record["files"]:
             for problem in _cloud_problems(data.cloud(index, output), caster, float(tolerance_m)):
                 yield f"{data.cloud_path(index, output)}: {problem}"
+    if "image" in record:
+        yield from _image_problems(folder, record["image"], caster)

@@ -8,8 +8,9 @@ from typing import BinaryIO
 import numpy as np
 
 from ..errors import SynMotorError
+from ..motor.model import CLASS_COLOURS
 from ..params import MAX_SEED, Params, param
-from ..sensors import POINT, Records, Scan
+from ..sensors import COLOURED_POINT, POINT, Records, Scan
 from .files import json_bytes, refuse_existing, replacing, text_rows
 
 BLENDER_AXES = np.array([1, -1, -1])  # its cameras look along -z, with y up
@@ -22,8 +23,9 @@ property float y
 property float z
 property uchar label
 property ushort instance
-end_header
+{colour}end_header
 """
+_PLY_COLOUR = "".join(f"property uchar {channel}\n" for channel in ("red", "green", "blue"))
 _SENSOR_FRAME = "camera's frame: x right, y down, z forward"
 _PCD_POINT = np.dtype([("xyz", "<f4", 3), ("bgra", "u1", 4), ("label", "<u4"), ("instance", "<u4")])
 _PCD_HEADER = """VERSION 0.7
@@ -54,22 +56,26 @@ class ScanOptions(Params):
 
 def write_ply(file: BinaryIO, points: Records, world: bool = False) -> None:
     frame = "world's frame" if world else _SENSOR_FRAME
-    file.write(_PLY_HEADER.format(count=len(points), frame=frame).encode())
+    colour = _PLY_COLOUR if points.dtype == COLOURED_POINT else ""
+    file.write(_PLY_HEADER.format(count=len(points), frame=frame, colour=colour).encode())
     file.write(points.data)
 
 
 def read_ply(path: Path) -> Records:
     """A cloud that `write_ply` wrote."""
     with path.open("rb") as file:
-        header, found, _ = file.read(len(_PLY_HEADER) + 100).partition(b"end_header\n")
+        header, found, _ = file.read(len(_PLY_HEADER + _PLY_COLOUR) + 100).partition(
+            b"end_header\n"
+        )
     size = path.stat().st_size - len(header + found)
+    point = COLOURED_POINT if _PLY_COLOUR.encode() in header else POINT
     if (
         not found
-        or f"element vertex {size / POINT.itemsize:.0f}\n".encode() not in header
-        or size % POINT.itemsize
+        or f"element vertex {size / point.itemsize:.0f}\n".encode() not in header
+        or size % point.itemsize
     ):
         raise SynMotorError(f"{path} is cut off, or is not one of SynMotor's clouds")
-    return np.fromfile(path, POINT, offset=len(header + found))
+    return np.fromfile(path, point, offset=len(header + found))
 
 
 def write_pcd(file: BinaryIO, points: Records, colours: np.ndarray, rows: int = 1) -> None:
@@ -81,6 +87,12 @@ def write_pcd(file: BinaryIO, points: Records, colours: np.ndarray, rows: int = 
         _PCD_HEADER.format(width=len(points) // rows, height=rows, count=len(points)).encode()
     )
     file.write(packed.data)
+
+
+def colours_of(points: Records) -> np.ndarray:
+    """The image's, or else those of the classes."""
+    coloured = points.dtype == COLOURED_POINT
+    return np.asarray(points["rgb"] if coloured else np.array(CLASS_COLOURS)[points["label"]])
 
 
 def as_array(points: Records) -> np.ndarray:

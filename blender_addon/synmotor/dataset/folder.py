@@ -1,10 +1,10 @@
-"""A data set's folder: whose it is, what it lacks, and adding to it without harm from a kill."""
+"""A data set's folder: whose it is, and the files that describe all of it."""
 
 import hashlib
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,41 +13,44 @@ import filelock
 from .. import __version__
 from ..errors import SynMotorError
 from ..motor import CLASSES, GEOMETRY_VERSION, INSTANCES, Attributes
+from .annotations import coco_files
 from .files import json_bytes, read_json
-from .sample import OUTPUTS, RECORD, GivenMotor, record_bytes
+from .images import RGB
+from .sample import GivenMotor
+from .sample_folder import read_record, sample_folder
 from .settings import Settings
-from .tables import data_set_tables, sample_id
+from .tables import data_set_tables, splits_of
 
 FORMAT = "synmotor"
 FORMAT_VERSION = 1
 MANIFEST = "dataset.json"
 _STAGING = ".synmotor-partial"
 _LOCK = ".synmotor-lock"
-_REMAKE = "delete it and run again to have it made anew"
 
 
 def _digest(motors: Sequence[GivenMotor]) -> str:
     return hashlib.sha256(json_bytes([asdict(motor) for motor in motors])).hexdigest()
 
 
-def sample_folder(data_set: Path, index: int) -> Path:
-    return data_set / "samples" / sample_id(index)
-
-
-def read_record(data_set: Path, index: int) -> dict[str, Any]:
-    path = sample_folder(data_set, index) / RECORD
-    record = read_json(path, _REMAKE)
-    if not {"files", "attributes"} <= record.keys():
-        raise SynMotorError(f"{path} is damaged; {_REMAKE}")
-    return record
+def listings(records: Sequence[dict[str, Any]], views: int) -> dict[str, bytes]:
+    """The files that list all samples: the tables, and COCO's if there are images."""
+    motors = [Attributes(**record["attributes"]) for record in records]
+    splits = splits_of([motor.type for motor in motors], views)
+    return data_set_tables(motors, views) | coco_files(records, splits)
 
 
 class Folder:
     """Files are written under `staging` and then renamed, so each is whole or absent."""
 
     def __init__(
-        self, path: Path, settings: Settings, seed: int, table: Sequence[GivenMotor] | None
+        self,
+        path: Path,
+        settings: Settings,
+        seed: int,
+        table: Sequence[GivenMotor] | None,
+        with_images: bool,
     ) -> None:
+        self._with_images = with_images
         self.path, self.settings, self.seed, self.table = path, settings, seed, table
         self.staging, self._portable = path / _STAGING, settings.portable()
 
@@ -98,11 +101,18 @@ class Folder:
         return found
 
     def _differences(self, found: dict[str, Any]) -> list[str]:
+        """The image settings count once there are images; a run without any takes them over."""
         versions = {"format_version": FORMAT_VERSION, "geometry_version": GEOMETRY_VERSION}
         pairs = [(name, found[name], ours) for name, ours in versions.items()]
         if all(theirs == ours for _, theirs, ours in pairs):
             pairs = [("seed", found["seed"], self.seed)]
-            pairs += Settings.from_dict(found["settings"]).differences(self._portable)
+            theirs = Settings.from_dict(found["settings"])
+            if not any(self.path.glob(f"samples/*/{RGB}")):
+                theirs = replace(theirs, image=self.settings.image)
+            elif not self._with_images:
+                self.settings = replace(self.settings, image=theirs.image)
+                self._portable = replace(self._portable, image=theirs.image)
+            pairs += theirs.differences(self._portable)
         differences = [f"{name} {a}, not {b}" for name, a, b in pairs if a != b]
         if differences:  # a table's motors depend on these too
             return differences
@@ -114,9 +124,10 @@ class Folder:
         return []
 
     def _write(self, name: str, data: bytes) -> None:
-        target, staged = self.path / name, self.staging / name
+        target, staged = self.path / name, self.staging / Path(name).name
         if not target.is_file() or target.read_bytes() != data:
             staged.write_bytes(data)
+            target.parent.mkdir(exist_ok=True)
             staged.replace(target)
 
     def _write_manifest(self, count: int) -> None:
@@ -135,58 +146,8 @@ class Folder:
         }
         self._write(MANIFEST, json_bytes(manifest))
 
-    def _sample(self, index: int) -> Path:
-        return sample_folder(self.path, index)
-
-    def _record(self, index: int) -> dict[str, Any] | None:
-        return read_record(self.path, index) if self.has_record(index) else None
-
-    def _absent(self, index: int, files: dict[str, Any]) -> list[str]:
-        """Which of these files the sample lacks. One of another size is the user's to delete."""
-        absent = []
-        for name, listed in files.items():
-            path, size = self._sample(index) / name, listed["bytes"]
-            if not path.exists():
-                absent.append(name)
-            elif (found := path.stat().st_size) != size:
-                raise SynMotorError(
-                    f"{path} is cut off or was changed ({found} bytes, not {size}); {_REMAKE}"
-                )
-        return absent
-
-    def lacking(self, index: int, outputs: Sequence[str]) -> list[str]:
-        """Those of `outputs` that the sample does not have in full."""
-        record = self._record(index)
-        if record is None:  # its files must all be listed again
-            there = [o for o, name in OUTPUTS.items() if (self._sample(index) / name).exists()]
-            return sorted({*outputs, *there})
-        absent = {name.split("/")[0] for name in self._absent(index, record["files"])}
-        return [
-            output
-            for output in outputs
-            if OUTPUTS[output] not in record["files"] or OUTPUTS[output].split("/")[0] in absent
-        ]
-
-    def has_record(self, index: int) -> bool:
-        return (self._sample(index) / RECORD).exists()
-
-    def commit(self, index: int, staged: Path) -> None:
-        """Move in what the sample lacks. Its record goes last."""
-        target = self._sample(index)
-        if not target.exists():
-            staged.rename(target)
-            return
-        new, old = read_json(staged / RECORD, _REMAKE), self._record(index) or {"files": {}}
-        for name in self._absent(index, new["files"]):
-            (target / name).parent.mkdir(exist_ok=True)
-            (staged / name).rename(target / name)
-        record = old | new | {"files": old["files"] | new["files"]}
-        (staged / RECORD).write_bytes(record_bytes(record))
-        (staged / RECORD).replace(target / RECORD)
-        shutil.rmtree(staged)
-
     def finish(self, count: int) -> None:
-        motors = [Attributes(**read_record(self.path, i)["attributes"]) for i in range(count)]
-        for name, data in data_set_tables(motors, self.settings.camera.views).items():
+        records = [read_record(sample_folder(self.path, index)) for index in range(count)]
+        for name, data in listings(records, self.settings.camera.views).items():
             self._write(name, data)
         self._write_manifest(count)

@@ -12,13 +12,17 @@ from threading import Event
 from ..cores import available_cores
 from ..errors import SynMotorError
 from ..params import MAX_SEED, Params, param
+from ..sensors.truth import colour_camera
 from .folder import Folder
-from .sample import OUTPUTS, own_fixture
+from .sample import OUTPUTS, RECORD, own_fixture
+from .sample_folder import commit, lacking, sample_folder
 from .settings import Settings
 from .table_motors import Table, read_table
-from .workers import Worker
+from .workers import PYTHON_WORKER, Worker, rendering_worker
 
 Progress = Callable[[int, int], None]  # samples done, and samples in all
+_WITHOUT_IMAGES = ("meshes", "scenes", "crops")
+_MOST_RENDERERS = 4  # by default: each uses every core, and needs its own memory
 
 
 class Cancelled(SynMotorError):
@@ -30,10 +34,21 @@ class Run(Params):
     count: int = param("whole", 1000, "Samples", "How many samples the set has", 1, 1_000_000)
     seed: int = param("whole", 0, "Seed", "The same seed gives the same samples", 0, MAX_SEED)
     outputs: tuple[str, ...] = param(
-        "subset", tuple(OUTPUTS), "Outputs", "What to write for each sample",
+        "subset", _WITHOUT_IMAGES, "Outputs", "What to write for each sample",
         choices={output: output.title() for output in OUTPUTS},
     )  # fmt: skip
-    workers: int = param("whole", 0, "Workers", "Processes at once; 0 is one a core", 0, 512)
+    workers: int = param(
+        "whole",
+        0,
+        "Workers",
+        "Processes at once; 0 is one a core, and 4 at most for images",
+        0,
+        512,
+    )
+    gpu: bool = param("flag", True, "GPU", "Render on a GPU, if there is one")
+    blender: str = param(
+        "path", "", "Blender", "An executable to render with, instead of this Blender or bpy"
+    )
 
 
 def generate(
@@ -41,10 +56,12 @@ def generate(
     count: int | None = None,
     seed: int = 0,
     *,
-    outputs: Sequence[str] = tuple(OUTPUTS),
+    outputs: Sequence[str] = _WITHOUT_IMAGES,
     settings: Settings | None = None,
     table: Table | Path | str | None = None,
     workers: int = 0,
+    gpu: bool = True,
+    blender: Path | str = "",
     progress: Progress = lambda done, total: None,
     cancel: Event | None = None,
 ) -> int:
@@ -58,19 +75,27 @@ def generate(
     views = settings.camera.views
     if count is None:
         count = len(table.rows) * views if table else Run.count
-    run = Run(count=count, seed=seed, outputs=outputs, workers=workers)  # type: ignore[arg-type]
+    run = Run(count=count, seed=seed, outputs=outputs, workers=workers, gpu=gpu, blender=blender)  # type: ignore[arg-type]
     if table and run.count > len(table.rows) * views:
         raise SynMotorError(
             f"{table.path} has {len(table.rows)} motors, too few for {run.count} samples"
         )
-    own_fixture(settings)  # a bad mesh is refused before the folder is claimed
+    # These refuse what cannot work, before the folder is claimed.
+    own_fixture(settings)
+    if "images" in run.outputs:
+        rendering_worker(settings.image.renderer, run.blender)
+        for sensor in settings.sensor.sensors().values():
+            colour_camera(sensor, settings.image.image_width)
     motors = table.motors(run.seed, settings) if table else None
-    folder = Folder(Path(out), settings, run.seed, motors)
+    folder = Folder(Path(out), settings, run.seed, motors, "images" in run.outputs)
     with folder.claimed(run.count) as listed:
-        tasks = {index: folder.lacking(index, run.outputs) for index in range(run.count)}
+        tasks = {}
         # The tables go on listing the samples past `count`, and are made from their records.
-        tasks |= {i: folder.lacking(i, ()) for i in range(run.count, listed)}
-        tasks = {i: lacks for i, lacks in tasks.items() if lacks or not folder.has_record(i)}
+        for index in range(max(run.count, listed)):
+            sample = sample_folder(folder.path, index)
+            lacks = lacking(sample, run.outputs if index < run.count else ())
+            if lacks or not (sample / RECORD).exists():
+                tasks[index] = lacks
         total = max(run.count, len(tasks))
 
         def report(made: int) -> None:
@@ -79,24 +104,29 @@ def generate(
             progress(total - len(tasks) + made, total)
 
         report(0)
-        _make(folder, tasks, min(run.workers or available_cores(), len(tasks)), report)
+        _make(folder, tasks, run, report)
         folder.finish(max(run.count, listed))
     return len(tasks)
 
 
 def _make(
-    folder: Folder, tasks: dict[int, list[str]], processes: int, report: Callable[[int], None]
+    folder: Folder, tasks: dict[int, list[str]], run: Run, report: Callable[[int], None]
 ) -> None:
+    command, processes = PYTHON_WORKER, available_cores()
+    if any("images" in outputs for outputs in tasks.values()):
+        command = rendering_worker(folder.settings.image.renderer, run.blender)
+        processes = min(processes, _MOST_RENDERERS)
+    processes = min(run.workers or processes, len(tasks))
     # Unique, since the workers of a killed run may still be writing their last sample.
     prefix = uuid.uuid4().hex[:8]
     finished: queue.SimpleQueue[tuple[Worker, BaseException | None]] = queue.SimpleQueue()
     waiting, workers, threads = iter(tasks), [], ThreadPoolExecutor(max(processes, 1))
 
     def make(worker: Worker, index: int) -> None:
-        staged = folder.staging / f"{prefix}-{index}"
+        staged, sample = folder.staging / f"{prefix}-{index}", sample_folder(folder.path, index)
         given = folder.table[index // folder.settings.camera.views] if folder.table else None
-        worker.write(staged, index, tasks[index], given)
-        folder.commit(index, staged)
+        worker.write(staged, sample, index, tasks[index], given)
+        commit(sample, staged)
 
     def start_next(worker: Worker) -> None:
         for index in islice(waiting, 1):
@@ -104,8 +134,9 @@ def _make(
             future.add_done_callback(lambda done: finished.put((worker, done.exception())))
 
     try:
-        for _ in range(processes):
-            workers.append(Worker(folder.settings, folder.seed))
+        for number in range(processes):
+            scratch = folder.staging / f"{prefix}-worker-{number}"
+            workers.append(Worker(command, scratch, folder.settings, folder.seed, run.gpu))
             start_next(workers[-1])
         for made in range(1, len(tasks) + 1):
             worker, error = finished.get()

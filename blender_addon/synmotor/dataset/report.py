@@ -6,6 +6,7 @@ import io
 import json
 from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 from string import Template
 
@@ -16,6 +17,7 @@ from ..motor import CLASSES, COLUMNS, Attributes
 from ..motor.model import CLASS_COLOURS
 from ..sensors import Records
 from .files import replacing
+from .images import BOXES, DEPTH, NORMALS, SEGMENTATION, read_image
 from .stored import DataSet, open_data_set
 from .tables import sample_id
 
@@ -23,6 +25,7 @@ _MARK = b"<!-- SynMotor report -->"
 _GALLERY, _TURNABLE, _COUNTED = 20, 5, 1000  # samples
 _TURNABLE_POINTS = 60_000
 _THUMBNAIL_PX = 300
+_PICTURES, _PICTURED, _PICTURE_PX = ("boxes", "classes", "depth", "normals"), 12, 400
 _BINS = 20
 
 
@@ -50,6 +53,31 @@ def _thumbnail(points: Records) -> str:
     image[y, x] = np.array(CLASS_COLOURS)[points["label"][order]] * light
     Image.fromarray(image).save(png := io.BytesIO(), "PNG")
     return f"data:image/png;base64,{_base64(png.getvalue())}"
+
+
+def _picture_rows(data: DataSet, titles: list[str]) -> str:
+    """For each of the first samples with images: its boxes, classes, depth and normals."""
+    from PIL import Image
+
+    rows = []
+    pictured = (index for index in range(len(data)) if data.file(index, BOXES).exists())
+    for index in islice(pictured, _PICTURED):
+        boxes, labels, depth, normals = (
+            read_image(data.file(index, name)) for name in (BOXES, SEGMENTATION, DEPTH, NORMALS)
+        )
+        shades = np.interp(depth, np.percentile(depth[depth > 0], (0, 100)), (255, 30)) * (
+            depth > 0
+        )
+        classes = np.array(CLASS_COLOURS, np.uint8).take(labels, axis=0, mode="clip")
+        tags = []
+        for name, pixels in zip(_PICTURES, (boxes, classes, shades, normals), strict=True):
+            picture = Image.fromarray(pixels.astype(np.uint8))
+            picture.thumbnail((_PICTURE_PX * (2 if pixels is boxes else 1),) * 2)
+            picture.save(jpeg := io.BytesIO(), "JPEG", quality=85)
+            source = f"data:image/jpeg;base64,{_base64(jpeg.getvalue())}"
+            tags.append(f'<img alt="{name} of {sample_id(index)}" src="{source}">')
+        rows.append(f"<figure>{''.join(tags)}<figcaption>{titles[index]}</figcaption></figure>")
+    return "".join(rows)
 
 
 def _turnable(points: Records) -> dict[str, str]:
@@ -102,17 +130,18 @@ def _page(data: DataSet) -> str:
     scanned = [index for index in range(len(data)) if data.cloud_path(index, output).exists()][
         :_COUNTED
     ]
+    titles = [
+        f"{sample_id(index)}: type {motor.type}, {motor.cover_screws} screws, {splits[index]}"
+        for index, motor in enumerate(motors)
+    ]
     counts, gallery, clouds = np.zeros(len(CLASSES), np.int64), [], {}
     for place, index in enumerate(scanned):
-        points, motor = data.cloud(index, output), motors[index]
+        points, title = data.cloud(index, output), titles[index]
         if points["label"].max(initial=0) not in range(1, len(CLASSES)):
             raise SynMotorError(
                 f"{data.cloud_path(index, output)} is damaged; see `synmotor check`"
             )
         counts += np.bincount(points["label"], minlength=len(CLASSES))
-        title = (
-            f"{sample_id(index)}: type {motor.type}, {motor.cover_screws} screws, {splits[index]}"
-        )
         if place < _GALLERY:
             picture = f'<img alt="{title}" src="{_thumbnail(points)}">'
             gallery.append(f"<figure>{picture}<figcaption>{title}</figcaption></figure>")
@@ -123,6 +152,8 @@ def _page(data: DataSet) -> str:
     return template.substitute(
         name=html.escape(data.path.resolve().name),
         summary=html.escape(f"{len(data)} samples ({in_splits}), seed {data.manifest.get('seed')}"),
+        pictures=(pictures := _picture_rows(data, titles)),
+        images="" if pictures else "hidden",
         scans="" if scanned else "hidden",
         counted=f"{len(scanned)} {output}",
         gallery="".join(gallery),

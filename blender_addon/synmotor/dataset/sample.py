@@ -16,6 +16,7 @@ from ..sensors import Records, Sensor, crop, scan
 from .boxes import boxes_of
 from .cloud_formats import write_ply
 from .files import json_bytes, sha256
+from .images import RGB, Render, read_image, resized, shot_of, write_images
 from .mesh_reader import read_meshes
 from .motor_export import ExportOptions, mesh_files
 from .settings import Settings
@@ -23,7 +24,8 @@ from .tables import sample_id
 
 RECORD = "sample.json"
 # Output -> the file that shows that a sample has it
-OUTPUTS = {"meshes": "mesh/motor.obj", "scenes": "scene.ply", "crops": "crop.ply"}
+OUTPUTS = {"meshes": "mesh/motor.obj", "scenes": "scene.ply", "crops": "crop.ply", "images": RGB}
+CLOUD_OUTPUTS = ("scenes", "crops")
 _FIXTURE_METRES = (0.02, 15.0)  # across; a mesh outside this is in another unit
 
 
@@ -78,8 +80,13 @@ def write_sample(
     index: int,
     outputs: Sequence[str],
     given: GivenMotor | None = None,
+    render: Render | None = None,
+    existing: Path | None = None,
 ) -> None:
-    """Write into the new folder `folder`. No output changes what another holds."""
+    """Write into the new folder `folder`; images need `render`.
+
+    Clouds take their colours from the image: the new one, or else that in the folder `existing`.
+    """
     number, view = divmod(index, settings.camera.views)
     given = given or GivenMotor(sample_spec(seed, number, settings))
     scene, sensor_name, sensor = staged(given, settings, seed, index)
@@ -103,8 +110,14 @@ def write_sample(
         (folder / "mesh").mkdir()
         for name, data in mesh_files(scene.motor, ExportOptions()).items():
             (folder / "mesh" / name).write_bytes(data)
+    if "images" in outputs:
+        assert render
+        shot, existing = shot_of(scene, sensor, settings.image, seed, index, number), folder
+        record["image"] = write_images(folder, shot, render, stream("film", seed, index))
     if "scenes" in outputs or "crops" in outputs:
         cloud = scan(scene.surfaces(), sensor, scene.world_from_camera, seed, index)
+        if existing and (existing / RGB).exists():
+            cloud = cloud.coloured(resized(read_image(existing / RGB), sensor))
         record["noise_sigma_m"] = cloud.sigma_m
         if "scenes" in outputs:
             _write_cloud(folder / OUTPUTS["scenes"], cloud.points(), sensor)

@@ -8,6 +8,7 @@ from ..errors import SynMotorError
 from ..motor import Population
 from ..params import Param, section
 from ..scene import Staging
+from ..scene.look import ImageRanges
 from ..sensors import SENSORS, Sensor, SensorChoice
 from .files import read_toml, sha256
 
@@ -26,6 +27,10 @@ PRESETS: dict[str, dict[str, dict[str, Any]]] = {
             "distance_cm": (55, 100), "tilt_deg": (0, 35), "roll_deg": (-180, 180), "aim_cm": 2,
         },
         "sensor": {"name": ("benchmark", "structured_light", "kinect")},
+        "image": {
+            "materials": 1, "light_kelvin": (4000, 9500), "exposure_stops": (-1, 0.8),
+            "blur_px": (0, 1.2), "noise_levels": (0, 5),
+        },
     },
 }  # fmt: skip
 PRESET = Param(
@@ -39,6 +44,7 @@ class Settings(Staging, Population):
     """The defaults are the benchmark."""
 
     sensor: SensorChoice = section(SensorChoice)
+    image: ImageRanges = section(ImageRanges)
 
     def portable(self) -> "Settings":
         """As a data set records them: with the fixture's content in place of its path."""

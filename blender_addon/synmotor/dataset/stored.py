@@ -9,8 +9,9 @@ from ..motor import Attributes
 from ..sensors import Records
 from .cloud_formats import read_ply
 from .files import read_json
-from .folder import FORMAT, FORMAT_VERSION, MANIFEST, read_record, sample_folder
+from .folder import FORMAT, FORMAT_VERSION, MANIFEST
 from .sample import OUTPUTS
+from .sample_folder import read_record, sample_folder
 from .settings import Settings
 from .tables import splits_of
 
@@ -25,7 +26,7 @@ class DataSet:
         return int(self.manifest["count"])
 
     def record(self, index: int) -> dict[str, Any]:
-        return read_record(self.path, index)
+        return read_record(sample_folder(self.path, index))
 
     def motors(self) -> list[Attributes]:
         return [Attributes(**self.record(index)["attributes"]) for index in range(len(self))]
@@ -33,8 +34,11 @@ class DataSet:
     def splits(self, motors: list[Attributes]) -> list[str]:
         return splits_of([motor.type for motor in motors], self.settings.camera.views)
 
+    def file(self, index: int, name: str) -> Path:
+        return sample_folder(self.path, index) / name
+
     def cloud_path(self, index: int, output: str) -> Path:
-        return sample_folder(self.path, index) / OUTPUTS[output]
+        return self.file(index, OUTPUTS[output])
 
     def cloud(self, index: int, output: str) -> Records:
         return read_ply(self.cloud_path(index, output))

@@ -27,6 +27,7 @@ class Material:
     pattern: str | None = None
     outside: bool = False
     rust: str | None = None
+    recessed: bool = False  # its narrow hollows hold grime
 
     @property
     def srgb(self) -> tuple[int, ...]:
@@ -44,18 +45,18 @@ MATERIALS = {
         Material("housing_plastic", (0.016, 0.016, 0.018), 0, 0.42, "grain", True),
         Material("connector_plastic", (0.74, 0.68, 0.42), 0, 0.4, "grain", True),
         Material("pot_steel", (0.56, 0.55, 0.5), 1, 0.36, "drawn", True, "pot_rust"),
-        Material("screw_steel", (0.66, 0.66, 0.68), 1, 0.3, "grain", True, "screw_rust"),
+        Material("screw_steel", (0.66, 0.66, 0.68), 1, 0.3, "grain", True, "screw_rust", True),
         Material("gear_plastic", (0.82, 0.8, 0.74), 0, 0.35, "grain"),
         Material("steel", (0.45, 0.46, 0.48), 1, 0.33, "laminated"),
         Material("copper", (0.75, 0.24, 0.09), 1, 0.28, "wound"),
         Material("brass", (0.8, 0.58, 0.22), 1, 0.3, "grain"),
         Material("ferrite", (0.06, 0.06, 0.065), 0, 0.7, "grain"),
         Material("carbon", (0.025, 0.022, 0.02), 0, 0.6, "grain"),
-        Material("fixture_aluminium", (0.72, 0.73, 0.75), 1, 0.45, "grain"),
-        Material("fixture_steel", (0.09, 0.09, 0.1), 1, 0.45, "grain"),
-        Material("fixture_blue", (0.16, 0.38, 0.66), 0, 0.35, "grain"),
-        Material("fixture_white", (0.72, 0.72, 0.7), 0, 0.4, "grain"),
-        Material("floor", (0.42, 0.42, 0.41), 0, 0.7, "grain"),
+        Material("fixture_aluminium", (0.72, 0.73, 0.75), 1, 0.45, "stained"),
+        Material("fixture_steel", (0.09, 0.09, 0.1), 1, 0.45, "stained"),
+        Material("fixture_blue", (0.16, 0.38, 0.66), 0, 0.35, "stained"),
+        Material("fixture_white", (0.72, 0.72, 0.7), 0, 0.4, "stained"),
+        Material("floor", (0.42, 0.42, 0.41), 0, 0.7, "stained"),
     )
 }
 
@@ -66,7 +67,7 @@ def material_of(name: str, finish: str) -> Material:
         return GREY
     material = MATERIALS[name]
     if finish == "plain":
-        return replace(material, pattern=None, outside=False, rust=None)
+        return replace(material, pattern=None, outside=False, rust=None, recessed=False)
     return material
 
 

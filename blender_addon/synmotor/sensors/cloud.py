@@ -1,7 +1,7 @@
 """The result of a scan."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -15,7 +15,8 @@ from .sensor import Sensor
 
 # One point, as it is stored in a PLY file.
 POINT = np.dtype([("xyz", "<f4", 3), ("label", "u1"), ("instance", "<u2")])
-Records = NDArray[Any]  # of POINT
+COLOURED_POINT = np.dtype([*POINT.descr, ("rgb", "u1", 3)])
+Records = NDArray[Any]  # of either
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +56,11 @@ class Scan:
             points["xyz"] = self.xyz(clean, world)
         kept = self.kept(clean)
         return points if organised or kept.all() else points.take(np.flatnonzero(kept))
+
+    def coloured(self, picture: NDArray[np.uint8]) -> "Scan":
+        """Its points then have `rgb`, from a picture with a pixel for each ray."""
+        rows = self.measured.view(np.uint8).reshape(-1, POINT.itemsize), picture.reshape(-1, 3)
+        return replace(self, measured=np.hstack(rows).view(COLOURED_POINT)[:, 0])
 
     def colours(self) -> NDArray[np.uint8]:
         """[rays, 3]: the sRGB of each surface's material, and black for none."""

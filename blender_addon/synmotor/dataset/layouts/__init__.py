@@ -10,16 +10,18 @@ from typing import NamedTuple
 from ...errors import SynMotorError
 from ...params import Param
 from ..generate import Progress
+from ..images import RGB
 from ..stored import DataSet, open_data_set
-from . import clouds, openpcdet, published
+from . import bop, clouds, hdf5, openpcdet, published, yolo
 
 
 class Layout(NamedTuple):
     """`write` takes the set, an empty folder and the clouds wanted; it yields once a sample."""
 
     write: Callable[[DataSet, Path, list[str]], Iterator[None]]
-    growth: float  # of a cloud's file
+    growth: float  # of a cloud's file, or of the colour image
     one_cloud: bool = False
+    of_images: bool = False
 
 
 LAYOUTS = {
@@ -28,6 +30,10 @@ LAYOUTS = {
     "openpcdet": Layout(openpcdet.write, 16 / 15, one_cloud=True),
     "pcd": Layout(partial(clouds.write, suffix=".pcd"), 24 / 15),
     "npy": Layout(partial(clouds.write, suffix=".npy"), 20 / 15),
+    "yolo": Layout(partial(yolo.write, polygons=False), 1, of_images=True),
+    "yolo-seg": Layout(partial(yolo.write, polygons=True), 1.1, of_images=True),
+    "bop": Layout(bop.write, 4, of_images=True),
+    "hdf5": Layout(hdf5.write, 3, of_images=True),
 }
 FORMAT = Param("choice", "published", "Format", "The layout", choices={n: n for n in LAYOUTS})
 CLOUDS = Param(
@@ -50,6 +56,14 @@ def export_data_set(
     layout = LAYOUTS[format := FORMAT.clean("format", format)]
     there = [output for output in CLOUDS.choices if data.cloud_path(0, output).exists()]
     outputs = list(CLOUDS.clean("clouds", wanted) or there)
+    if layout.of_images:
+        outputs = ["images"]
+        for index in range(len(data)):
+            if not data.file(index, RGB).exists():
+                raise SynMotorError(
+                    f"sample {index} of {source} has no images; add them with `synmotor generate "
+                    f"--count {len(data)} --outputs images`"
+                )
     if not outputs:
         raise SynMotorError(f"{source} has no clouds; add them with `synmotor generate`")
     if layout.one_cloud:
@@ -62,8 +76,8 @@ def export_data_set(
     destination.parent.mkdir(parents=True, exist_ok=True)
     if needed > (free := shutil.disk_usage(destination.parent).free):
         raise SynMotorError(
-            f"the export needs {needed / 1e9:.1f} GB and {free / 1e9:.1f} are free; "
-            "try --clouds crops"
+            f"the export needs {needed / 1e9:.1f} GB and {free / 1e9:.1f} are free"
+            + ("" if layout.of_images else "; try --clouds crops")
         )
     with tempfile.TemporaryDirectory(
         prefix=".synmotor-partial-", dir=destination.parent

@@ -5,8 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ...motor.model import CLASS_COLOURS
-from ..cloud_formats import as_array, write_pcd
+from ..cloud_formats import as_array, colours_of, write_pcd
 from ..stored import DataSet
 from ..tables import data_set_tables, sample_id
 
@@ -23,7 +22,7 @@ def write(data: DataSet, folder: Path, outputs: list[str], suffix: str) -> Itera
             path.parent.mkdir(exist_ok=True)
             with path.open("wb") as file:
                 if suffix == ".pcd":
-                    write_pcd(file, points, np.array(CLASS_COLOURS)[points["label"]])
+                    write_pcd(file, points, colours_of(points))
                 else:
                     np.save(file, as_array(points))
         yield

@@ -6,9 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ...motor.model import CLASS_COLOURS
 from ...motor.spec import PUBLISHED_TYPE_NAMES
-from ..cloud_formats import BLENDER_AXES
+from ..cloud_formats import BLENDER_AXES, colours_of
 from ..stored import DataSet
 from ..table_cells import PUBLISHED_COLUMNS
 from ..tables import attribute_rows, csv_bytes, mask_rows
@@ -32,7 +31,7 @@ def write(data: DataSet, folder: Path, outputs: list[str], flat: bool) -> Iterat
             xyz, labels = points["xyz"] * (BLENDER_AXES / _UNIT_METRES), points["label"]
             path = folder / f"{start}{names[-1]}_{_CLOUD_NAMES[output]}.npy"
             path.parent.mkdir(parents=True, exist_ok=True)
-            np.save(path, np.column_stack([xyz, np.array(CLASS_COLOURS)[labels], labels]))
+            np.save(path, np.column_stack([xyz, colours_of(points), labels]))
         yield
     masked = [column.replace("rotation", "euler") for column in PUBLISHED_COLUMNS[2:]]
     tables = {

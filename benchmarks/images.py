@@ -1,0 +1,110 @@
+"""One labelled 1280 x 960 image: ours against BlenderProc's, in time and in PSNR."""
+
+import argparse
+import contextlib
+import os
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import bpy  # noqa: F401  (it brings mathutils)
+import numpy as np
+
+from synmotor.blender.blenderproc import BlenderProc
+from synmotor.blender.cycles import Cycles, Effort
+from synmotor.dataset import Settings
+from synmotor.dataset.annotations import box_of
+from synmotor.dataset.images import RGB, Shot, read_image, shot_of, write_images
+from synmotor.dataset.sample import GivenMotor, staged
+from synmotor.motor import sample_spec
+from synmotor.sensors import Sensor
+from synmotor.sensors.film import develop
+
+GOOD_DB = 36
+CONVERGED = Effort(512, thorough=True)
+RNG = np.random.default_rng(0)  # the benchmark's look draws nothing from it
+
+
+def shot(seed: int, quality: str = "standard") -> Shot:
+    settings = Settings.from_dict({"image": {"quality": quality}})
+    scene, _, sensor = staged(GivenMotor(sample_spec(seed, 0, settings)), settings, seed, 0)
+    return shot_of(scene, sensor, settings.image, seed, 0, 0)
+
+
+def in_box(whole: Shot) -> tuple[tuple[slice, slice], Shot]:
+    """The motor's box, and a shot of only those pixels with other random numbers."""
+    x, y, width, height = box_of(whole.truth.labels > 0)
+    pinhole = np.subtract(whole.camera.pinhole, (0, 0, x, y))
+    camera = Sensor(width=width, height=height, intrinsics=tuple(pinhole))
+    return np.s_[y : y + height, x : x + width], replace(whole, camera=camera, seed=1)
+
+
+def psnr(pixels: np.ndarray, converged: np.ndarray) -> float:
+    return float(10 * np.log10(255**2 / np.mean(np.square(pixels - converged.astype(float)))))
+
+
+def timed(work: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
+    start = time.perf_counter()
+    result = work(*arguments)
+    return time.perf_counter() - start, result
+
+
+def ours(seed: int, folder: Path) -> dict[str, tuple[float, float]]:
+    cycles, rows = Cycles(folder), {}
+    window, boxed = in_box(shot(seed))
+    converged = develop(cycles(boxed, CONVERGED), boxed.look, RNG)
+    for quality in "draft", "standard", "high":
+        cycles(replace(in_box(shot(seed + 1))[1]), Effort(1))  # so that the scene is loaded anew
+        seconds, _ = timed(lambda q: write_images(folder, shot(seed, q), cycles, RNG), quality)
+        rows[f"ours, {quality}"] = seconds, psnr(read_image(folder / RGB)[window], converged)
+    return rows
+
+
+def theirs(seed: int, folder: Path) -> dict[str, tuple[float, float]]:
+    peer, whole = BlenderProc(folder), shot(seed)
+    (window, boxed), renderer = in_box(whole), peer.bproc.renderer
+    peer.show(whole)
+    renderer.enable_depth_output(activate_antialiasing=False)
+    renderer.enable_normals_output()
+
+    def image(of: Shot) -> np.ndarray:
+        peer.show(of)
+        renderer.enable_segmentation_output(["category_id", "instance", "name"])
+        outputs = peer.render()
+        colours = develop(outputs.pop("light"), of.look, RNG)
+        masks = outputs["instance_segmaps"], outputs["instance_attribute_maps"]
+        peer.bproc.writer.write_coco_annotations(str(folder), *masks, [colours])
+        peer.bproc.writer.write_hdf5(str(folder), outputs)
+        return colours
+
+    seconds, converged = timed(image, whole)
+    rows, converged = {"BlenderProc, defaults": (seconds, np.inf)}, converged[window]
+    for samples in range(1, 65):
+        renderer.set_max_amount_of_samples(samples)
+        if psnr(image(boxed), converged) >= GOOD_DB:
+            break
+    seconds, pixels = timed(image, replace(whole, seed=1))
+    return rows | {f"BlenderProc, {samples} samples": (seconds, psnr(pixels[window], converged))}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=11)
+    seed = parser.parse_args().seed
+    with os.fdopen(os.dup(1), "w") as out, Path(os.devnull).open("w") as nowhere:
+        os.dup2(nowhere.fileno(), 1)  # Blender's progress
+        with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+            rows = ours(seed, Path(folder)) | theirs(seed, Path(folder))
+        print("| | Seconds | Against `standard` | PSNR in the box |\n|---|---|---|---|", file=out)
+        for name, (seconds, decibels) in rows.items():
+            ratio = seconds / rows["ours, standard"][0]
+            print(f"| {name} | {seconds:.1f} | {ratio:.1f} | {decibels:.1f} |", file=out)
+    sys.stderr.flush()
+
+
+if __name__ == "__main__":
+    main()
