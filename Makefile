@@ -9,7 +9,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 BPY_LIBRARIES := libgl1 libsm6 libx11-6 libxfixes3 libxi6 libxkbcommon0 libxrender1 libxxf86vm1
 
-.PHONY: setup demo test test-blenders lint addon addon-all bench figures real-scan reference pictures bpy-loads
+.PHONY: setup demo test test-blenders lint addon addon-all bench bench-images figures real-scan reference pictures bpy-loads
 .DEFAULT_GOAL := setup
 
 setup: $(INSTALLED)
@@ -61,6 +61,10 @@ bench: bpy-loads
 	$(BIN)/python benchmarks/data_set.py "$(WORK)" --count $(SAMPLES)
 	$(BIN)/python benchmarks/scans.py
 	$(BIN)/python benchmarks/training_step.py
+
+bench-images: bpy-loads
+	$(BIN)/python benchmarks/images.py
+	$(BIN)/python benchmarks/image_sets.py
 
 figures: setup
 	$(BIN)/synmotor generate "$(WORK)/benchmark" --count 1000

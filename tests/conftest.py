@@ -1,3 +1,4 @@
+import importlib.util
 import os
 import shutil
 
@@ -5,7 +6,7 @@ import pytest
 from helpers import SMALL_CAMERA
 from hypothesis import HealthCheck, settings
 
-from synmotor.dataset import generate, read_settings
+from synmotor.dataset import OUTPUTS, generate, read_settings
 
 settings.register_profile(
     "seeded",
@@ -36,3 +37,22 @@ def small_set(tmp_path_factory, small_config):
 @pytest.fixture
 def small_copy(small_set, tmp_path):
     return shutil.copytree(small_set, tmp_path / "copy")
+
+
+@pytest.fixture(scope="session")
+def image_config(tmp_path_factory):
+    """A camera without noise, whose pixels are not square and whose axis is off the centre."""
+    path = tmp_path_factory.mktemp("config") / "clean.toml"
+    clean = "sigma_m = 0\njitter_across_m = 0\njitter_along_m = 0\n"
+    path.write_text(f"{SMALL_CAMERA}{clean}intrinsics = [560, 530, 150, 105]\n")
+    return path
+
+
+@pytest.fixture(scope="session")
+def image_set(tmp_path_factory, image_config):
+    """Ten samples with every output. Tests must not change it."""
+    if not importlib.util.find_spec("bpy"):
+        pytest.skip("bpy is not installed")
+    folder = tmp_path_factory.mktemp("sets") / "with images"
+    generate(folder, 10, outputs=list(OUTPUTS), settings=read_settings(image_config))
+    return folder

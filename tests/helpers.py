@@ -1,10 +1,13 @@
 import hashlib
+import json
 import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import strategies as st
+from PIL import Image
 
 from synmotor.errors import SynMotorError
 from synmotor.motor import MotorSpec, sample_spec
@@ -76,3 +79,16 @@ def wall(depth, left=-50, right=50, **more):
 
 def surface_of(mesh, **more):
     return Surface(mesh.vertices, mesh.faces, **more)
+
+
+def pixels(sample, name):
+    with Image.open(sample / name) as image:
+        return np.asarray(image)
+
+
+def record_of(sample):
+    return json.loads((sample / "sample.json").read_text())
+
+
+def psnr(a, b):
+    return 10 * np.log10(255**2 / np.mean(np.square(a.astype(float) - b)))

@@ -2,17 +2,22 @@
 
 import math
 import sys
+import tempfile
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import bpy
 from mathutils import Euler, Vector
+from PIL import Image
 
 import synmotor
 from synmotor.blender.compat import node_tree
 from synmotor.blender.motors import add_motor
 from synmotor.blender.studio import new_scene
+from synmotor.dataset import generate
+from synmotor.dataset.report import picture_views
+from synmotor.dataset.stored import open_data_set
 from synmotor.motor import build_motor, sample_spec
 from synmotor.scene import stage
 from synmotor.sensors import SENSORS
@@ -53,6 +58,17 @@ def stand(root: Any, x: float, z: float, degrees: float) -> None:
     root.location, root.rotation_euler = (x, 0, z), (0, 0, math.radians(degrees))
 
 
+def sample_sheet(path: Path) -> None:
+    with tempfile.TemporaryDirectory() as out:
+        generate(out, 1, SEED, outputs=["images"])
+        boxes, *others = picture_views(open_data_set(out), 0)
+    sheet = Image.new("RGB", (boxes.width * 4 // 3, boxes.height))
+    sheet.paste(boxes)
+    for row, picture in enumerate(others):
+        sheet.paste(picture.reduce(3), (boxes.width, row * boxes.height // 3))
+    sheet.save(path, quality=88)
+
+
 def main(folder: Path) -> None:
     synmotor.register()
     whole, apart = studio(0.6, 0.19, (1500, 1050)), studio(0.98, 0.005, (1900, 860))
@@ -71,6 +87,7 @@ def main(folder: Path) -> None:
     render(apart, folder / "exploded.jpg")
     cell = stage(build_motor(sample_spec(0, 1)), 0, 1)
     render(new_scene(cell, SENSORS["benchmark"])[0], folder / "scene.jpg")
+    sample_sheet(folder / "images.jpg")
 
 
 if __name__ == "__main__":

@@ -94,3 +94,13 @@ def test_scanning_a_blend_file_with_the_addon_or_the_venv(
 def test_a_failed_scan_is_blenders_exit_status(executable, cube_file, tmp_path, flags, words):
     result = scan(executable, *flags, "--out", tmp_path / "a.ply", before=[cube_file])
     assert_one_line(result.returncode, result.stderr, words)
+
+
+def test_the_script_renders_with_its_own_blender(
+    bare_executable, image_set, image_config, tmp_path
+):
+    flags = "--count", 1, "--config", image_config, "--outputs", "images", "--quality", "draft"
+    result = generate(bare_executable, tmp_path, *flags)
+    assert result.returncode == 0, result.stderr
+    ours, theirs = (digests(folder / "samples" / "000000") for folder in (image_set, tmp_path))
+    assert all(theirs[name] == ours[name] for name in ("instances.png", "depth.tiff"))

@@ -82,8 +82,8 @@ def _draw_boxes(picture: Any, annotations: list[dict[str, Any]]) -> None:
         around = x - line, y - line, x + width - 1 + line, y + height - 1 + line
         pen.rectangle(around, outline=_BOX_COLOURS[place], width=line)
     for row, (category, colour) in enumerate(zip(CATEGORIES, _BOX_COLOURS, strict=True)):
-        place, outline = (6 * line, (4 + 14 * row) * line), {"stroke_width": line, "stroke_fill": 0}
-        pen.text(place, category.replace("_", " "), colour, font_size=11 * line, **outline)
+        place, name = (6 * line, (4 + 14 * row) * line), category.replace("_", " ")
+        pen.text(place, name, colour, font_size=11 * line, stroke_width=line, stroke_fill=0)
 
 
 def write_images(

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 from string import Template
+from typing import Any
 
 import numpy as np
 
@@ -55,24 +56,24 @@ def _thumbnail(points: Records) -> str:
     return f"data:image/png;base64,{_base64(png.getvalue())}"
 
 
-def _picture_rows(data: DataSet, titles: list[str]) -> str:
-    """For each of the first samples with images: its boxes, classes, depth and normals."""
+def picture_views(data: DataSet, index: int) -> list[Any]:
+    """A sample's boxes, classes, depth and normals, to look at."""
     from PIL import Image
 
-    rows = []
-    pictured = (index for index in range(len(data)) if data.file(index, BOXES).exists())
+    boxes, labels, depth, normals = (
+        read_image(data.file(index, name)) for name in (BOXES, SEGMENTATION, DEPTH, NORMALS)
+    )
+    shades = np.interp(depth, np.percentile(depth[depth > 0], (0, 100)), (255, 30)) * (depth > 0)
+    classes = np.array(CLASS_COLOURS).take(labels, axis=0, mode="clip")
+    return [Image.fromarray(each.astype(np.uint8)) for each in (boxes, classes, shades, normals)]
+
+
+def _picture_rows(data: DataSet, titles: list[str]) -> str:
+    rows, pictured = [], (index for index in range(len(data)) if data.file(index, BOXES).exists())
     for index in islice(pictured, _PICTURED):
-        boxes, labels, depth, normals = (
-            read_image(data.file(index, name)) for name in (BOXES, SEGMENTATION, DEPTH, NORMALS)
-        )
-        shades = np.interp(depth, np.percentile(depth[depth > 0], (0, 100)), (255, 30)) * (
-            depth > 0
-        )
-        classes = np.array(CLASS_COLOURS, np.uint8).take(labels, axis=0, mode="clip")
         tags = []
-        for name, pixels in zip(_PICTURES, (boxes, classes, shades, normals), strict=True):
-            picture = Image.fromarray(pixels.astype(np.uint8))
-            picture.thumbnail((_PICTURE_PX * (2 if pixels is boxes else 1),) * 2)
+        for name, picture in zip(_PICTURES, picture_views(data, index), strict=True):
+            picture.thumbnail((_PICTURE_PX * (2 if name == "boxes" else 1),) * 2)
             picture.save(jpeg := io.BytesIO(), "JPEG", quality=85)
             source = f"data:image/jpeg;base64,{_base64(jpeg.getvalue())}"
             tags.append(f'<img alt="{name} of {sample_id(index)}" src="{source}">')

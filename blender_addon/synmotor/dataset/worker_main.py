@@ -27,8 +27,10 @@ if __name__ == "__main__":
         problem = "that Blender has Python {}, but SynMotor is installed for {}".format(*versions)
         print(parent["mark"] + json.dumps(problem), flush=True)
         os._exit(1)
-    # Blender's own libraries stay first.
-    sys.path[:] = (sys.path if "bpy" in sys.modules else []) + parent["path"]
+    # Blender's own libraries stay first. The parent's Blender has a half of bpy among its scripts,
+    # which would hide the whole.
+    inherited = [path for path in parent["path"] if Path(path).parts[-2:] != ("scripts", "modules")]
+    sys.path[:] = (sys.path if "bpy" in sys.modules else []) + inherited
     package = Path(__file__).parents[1]
     spec = importlib.util.spec_from_file_location("synmotor", package / "__init__.py")
     assert spec and spec.loader

@@ -17,9 +17,8 @@ _SMOOTHING_PASSES = 8
 
 def _breaks(truth: Truth, axis: int) -> NDArray[np.bool_]:
     """Whether an edge lies between each pixel and the next along `axis`, which comes first."""
-    surface, depth, normals = (
-        array.swapaxes(0, axis) for array in (truth.surface, truth.depth, truth.normals)
-    )
+    surface = truth.surface.swapaxes(0, axis)
+    depth, normals = truth.depth.swapaxes(0, axis), truth.normals.swapaxes(0, axis)
     steps = np.abs(depth[1:] - depth[:-1]) > depth[1:] * (_STEP_PX / truth.camera.pinhole[0])
     bends = (dot(normals[1:], normals[:-1]) < _BEND) & (surface[1:] >= 0)
     return np.asarray((surface[1:] != surface[:-1]) | steps | bends)

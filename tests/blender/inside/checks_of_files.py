@@ -141,3 +141,16 @@ def check_a_data_set_takes_the_panels_ranges_and_refuses_other_folders(folder):
     assert first_row(folder / "out" / "attributes.csv")["type"] == "3"
     settings = json.loads((folder / "out" / "dataset.json").read_text())["settings"]
     assert settings["dismantle"]["gears_out"] == 0.08
+
+
+def check_the_sidebar_renders_images_and_leaves_the_open_file_alone(folder):
+    chosen, before = small_data_set(folder, "[image]\nimage_width = 96"), data_counts()
+    chosen.run.count, chosen.run.outputs = 1, {"images"}
+    bpy.ops.synmotor.generate_data_set()
+    assert data_counts() == before
+    sample = folder / "out" / "samples" / "000000"
+    red, cover = (
+        np.array(bpy.data.images.load(str(sample / name)).pixels)[::4]
+        for name in ("rgb.png", "segmentation.png")
+    )
+    assert red[np.rint(cover * 255) == 1].mean() < 0.4 < np.median(red)
