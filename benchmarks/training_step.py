@@ -33,7 +33,7 @@ def measure(title: str, points: int, k: int) -> tuple[float, float]:
     from torch_geometric.data import Batch, Data
 
     from synmotor_ml import runtime
-    from synmotor_ml.models import DGCNN
+    from synmotor_ml.models.dgcnn import DGCNN
 
     if tuned_memory:
         runtime.keep_freed_memory()

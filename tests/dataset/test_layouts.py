@@ -53,7 +53,7 @@ def test_the_ml_package_reads_it_as_it_reads_ours(small_set, tmp_path, format):
     train(
         tmp_path / "out",
         tmp_path / "run",
-        ["points=128", "batch_size=2", "steps_per_epoch=1", "epochs=1"],
+        ["model=dgcnn", "points=128", "batch_size=2", "steps_per_epoch=1", "epochs=1"],
     )
     assert evaluate(tmp_path / "out", tmp_path / "run")["samples"] == 2
 

@@ -109,6 +109,6 @@ def test_the_randomized_preset_is_right_and_can_be_trained_on(tmp_path):
     assert {record["spec"]["cover_off"] for record in records} == {True, False}
     assert np.ptp([record["world_from_camera"][1][0] for record in records]) > 1.5  # any roll
     assert check(out) == []
-    flags = ["points=128", "model.k=4", "batch_size=4", "steps_per_epoch=2", "epochs=1"]
+    flags = ["model.width=8", "batch_size=2", "steps_per_epoch=2", "epochs=1"]
     train(out, tmp_path / "run", flags)
     assert (tmp_path / "run" / "best.ckpt").exists()

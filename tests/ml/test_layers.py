@@ -7,7 +7,7 @@ from torch import nn
 from torch_geometric import nn as pyg
 from torch_geometric.data import Batch, Data
 
-from synmotor_ml.models import build_model
+from synmotor_ml.models.dgcnn import DGCNN
 from synmotor_ml.nn import edge_conv
 from synmotor_ml.nn.global_pool import GlobalPool
 from synmotor_ml.nn.knn import nearest_neighbours
@@ -108,7 +108,7 @@ def test_neighbours_are_a_kd_trees(device, points, k, offset):
 
 
 def test_too_few_points_are_counted_and_equal_points_work():
-    model = build_model("dgcnn", classes=7, screw_counts=3, k=8)
+    model = DGCNN(classes=7, screw_counts=3, k=8)
     with pytest.raises(ValueError, match="a cloud has 5"):
         model(Batch.from_data_list([Data(pos=torch.rand(5, 3))] * 2))
     output = model(Batch.from_data_list([Data(pos=torch.ones(64, 3))] * 2))
@@ -116,7 +116,7 @@ def test_too_few_points_are_counted_and_equal_points_work():
 
 
 def test_the_layers_have_the_published_sizes():
-    model = build_model("dgcnn", classes=7, screw_counts=3)
+    model = DGCNN(classes=7, screw_counts=3)
     found = sum(p.numel() for p in model.parameters() if p.ndim == 2)
     encoder = 6 * 64 + 64 * 64 + 128 * 64 + 64 * 64 + 128 * 64 + 192 * 1024
     heads = [(1216, 7), (1024, 5), (2048, 3), (1024 + 64 + 64, 28)]

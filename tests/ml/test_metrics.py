@@ -13,6 +13,7 @@ from synmotor_ml.metrics import (
     all_metrics,
     attribute_metrics,
     confusion_of,
+    intervals,
     segmentation_metrics,
 )
 from synmotor_ml.schema import COLUMNS
@@ -35,7 +36,9 @@ def scored(predicted, true):
 
 
 def motors(types, counts, *rows):
-    return Motors(["0"] * len(rows), [], np.array(types), np.array(counts), *table(*rows))
+    return Motors(
+        ["0"] * len(rows), [None] * len(rows), np.array(types), np.array(counts), *table(*rows)
+    )
 
 
 def test_sre_is_a_mean_over_motors_of_their_own_means():
@@ -86,18 +89,27 @@ def test_an_inner_class_is_listed_but_not_averaged():
 
 def test_accuracies():
     truth = motors([0, 1, 2, 3], [3, 4, 5, 3], {}, {}, {}, {})
-    guess = Predictions(np.array([0, 1, 2, 0]), np.array([3, 3, 3, 4]), truth.values, np.eye(11))
+    guess = Predictions(np.array([0, 1, 2, 0]), np.array([3, 3, 3, 4]), truth.values, None)
     metrics = all_metrics(guess, truth)
     assert (metrics["type_accuracy"], metrics["screw_count_accuracy"]) == (75, 25)
+
+
+def test_an_interval_is_that_of_the_binomial():
+    truth = motors([0] * 400, [3] * 400, *[{}] * 400)
+    guess = Predictions(np.arange(400) % 5 // 4, None, None, None)  # 80% are right
+    half = 1.96 * np.sqrt(80 * 20 / 400)
+    assert intervals(guess, truth) == {
+        "type_accuracy": pytest.approx([80 - half, 80 + half], abs=0.5)
+    }
 
 
 def test_the_baseline_is_the_mean_per_type_and_screw_count():
     train = motors([0, 0, 0, 1], [3, 3, 4, 3], *({"bottom": (length,)} for length in (6, 7, 11, 4)))
     test = motors([0, 0, 0, 2], [3, 4, 5, 3], {}, {}, {}, {})
-    guess = baseline(train, test, np.arange(11))
+    guess = baseline(train, test, np.ones((4, 11, 11), int))
     assert guess.values[:, 0].tolist() == [6.5, 11, 8, 7]  # its group, then its type, then all
     assert (set(guess.types), set(guess.screw_counts)) == ({0}, {3})
-    assert guess.confusion[:, 0].sum() == guess.confusion.sum() == 55
+    assert guess.confusions[..., 0].sum() == guess.confusions.sum() == 4 * 11 * 11
 
 
 def test_the_baseline_of_the_published_table_is_the_published_one():

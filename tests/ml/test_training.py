@@ -11,22 +11,21 @@ import torch
 from helpers import assert_one_line, digests, run_module
 from PIL import Image
 from plyfile import PlyData
-from torch_geometric.data import Batch
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from synmotor.dataset import Settings, generate
 from synmotor.motor import CLASSES, COLUMNS
 from synmotor_ml import schema
-from synmotor_ml.config import ModelConfig, TrainConfig, compose_config
-from synmotor_ml.data.crops import Crops, TrainingSamples
+from synmotor_ml.data.crops import Crops
 from synmotor_ml.data.layouts import read_splits
 from synmotor_ml.errors import InputError
 from synmotor_ml.evaluate import evaluate
-from synmotor_ml.tasks.inference import predict_cloud
-from synmotor_ml.tasks.network import Network
 from synmotor_ml.tasks.runs import load_network, read_checkpoint
 from synmotor_ml.train import train
 
-TINY = ["points=128", "model.k=4", "batch_size=4", "steps_per_epoch=3", "max_minutes=null"]
+SHORT = ["batch_size=4", "steps_per_epoch=3", "max_minutes=null"]
+TINY = ["model=dgcnn", "points=128", "model.k=4", *SHORT]
+TINY_MOTORNET = ["model.width=8", *SHORT, "batch_size=2"]
 # The generator and Blender are made unimportable, as they are where only synmotor-ml is installed.
 WITHOUT_GENERATOR = (
     "import runpy, sys; sys.modules.update(bpy=None, synmotor=None, manifold3d=None, embreex=None);"
@@ -53,17 +52,10 @@ def test_both_packages_mean_the_same_by_the_files(small_set):
     assert np.array_equal(crops.points(1).labels, vertex["label"])
 
 
-def test_the_presets():
-    published = compose_config("train", TrainConfig, ["model=dgcnn"])
-    assert (published.points, published.model.k, published.batch_size) == (2048, 32, 16)
-    assert (published.epochs, published.label_smoothing) == (100, 0.2)
-    assert compose_config("train", TrainConfig, ["preset=cpu", "model=dgcnn"]).model.k == 16
-
-
 def test_the_commands_with_a_time_budget_and_odd_paths(small_set, tmp_path):
     data = shutil.copytree(small_set, tmp_path / "my data, (v=2) ${x}")
     run = tmp_path / "läufe" / "1"
-    flags = [f"data={data}", f"run={run}", "model=dgcnn", *TINY, "max_minutes=0.03"]
+    flags = [f"data={data}", f"run={run}", *TINY, "max_minutes=0.03"]
     subprocess.run(command("train", *flags, "epochs=100000"), check=True, cwd=tmp_path)
     assert read_checkpoint(run / "last.ckpt")["state"]["seconds"] >= 1.8
     flags = [f"data={data}", f"checkpoint={run}"]
@@ -79,8 +71,9 @@ def test_the_commands_with_a_time_budget_and_odd_paths(small_set, tmp_path):
     assert digests(data) == digests(small_set)
 
 
-def test_a_killed_run_ends_with_the_weights_of_one_left_alone(small_set, tmp_path):
-    flags = [*TINY, "epochs=8", "device=cpu"]
+@pytest.mark.parametrize("model", [TINY, TINY_MOTORNET], ids=["dgcnn", "motornet"])
+def test_a_killed_run_ends_with_the_weights_of_one_left_alone(small_set, tmp_path, model):
+    flags = [*model, "epochs=8", "device=cpu"]
     train(small_set, tmp_path / "whole", flags)
     process = subprocess.Popen(command("train", f"data={small_set}", f"run={tmp_path}/cut", *flags))
     while not (tmp_path / "cut" / "last.ckpt").exists():
@@ -93,6 +86,34 @@ def test_a_killed_run_ends_with_the_weights_of_one_left_alone(small_set, tmp_pat
     for name in "last.ckpt", "best.ckpt":
         whole, cut = (read_checkpoint(tmp_path / run / name) for run in ("whole", "cut"))
         torch.testing.assert_close(cut["weights"], whole["weights"])
+
+
+def test_a_run_leaves_its_curves_and_one_report(small_set, run, tmp_path):
+    curves = EventAccumulator(str(run / "curves")).Reload()
+    assert len(curves.Scalars("val/miou")) == 2 and curves.Scalars("loss/attributes")
+    metrics = evaluate(small_set, run, output=tmp_path)
+    low, high = metrics["intervals"]["sre"]
+    assert low <= metrics["sre"] <= high
+    page = (tmp_path / "report.html").read_text()
+    for part in f"{low:.3f} to {high:.3f}", "<td>5.810</td>", "true \\ predicted", "The worst":
+        assert part in page  # 5.81 is the paper's SRE for this experiment
+
+
+def test_a_run_s_name_stays_text_in_its_report(small_set, run, tmp_path):
+    evaluate(small_set, named := shutil.copytree(run, tmp_path / "<b>$name"))
+    assert "<h1>&lt;b&gt;$name" in (named / "report.html").read_text()
+
+
+def test_a_checkpoint_that_names_no_tasks_or_scheme_is_the_parallel_one(small_set, run, tmp_path):
+    copy = shutil.copytree(run, tmp_path / "copy")
+    for name in "best.ckpt", "last.ckpt":
+        stored = read_checkpoint(copy / name)
+        for part in stored["network"], stored.get("config", {}):
+            part["model"] = {"name": "dgcnn", "k": 4, "dropout": 0.5}
+        torch.save({key: stored[key] for key in read_checkpoint(copy / name)}, copy / name)
+    assert evaluate(small_set, copy) == evaluate(small_set, run, output=tmp_path)
+    train(small_set, copy, [*TINY, "epochs=3"])
+    assert read_checkpoint(copy / "last.ckpt")["state"]["steps"] == 9
 
 
 def test_a_finished_run_goes_on_only_with_more_budget(small_set, run, tmp_path):
@@ -115,58 +136,11 @@ def test_training_never_reads_the_test_split(small_copy, run, tmp_path):
 
 def test_the_best_checkpoint_is_the_best_on_validation(small_set, tmp_path, monkeypatch):
     scores, weights = iter([3.0, 1.0, 2.0]), []
-    monkeypatch.setattr("synmotor_ml.tasks.multitask.selection_score", lambda *_: next(scores))
+    monkeypatch.setattr("synmotor_ml.tasks.loop.selection_score", lambda *_: next(scores))
     for epochs in 1, 2, 3:
         train(small_set, tmp_path, [*TINY, f"epochs={epochs}"])
         weights.append(read_checkpoint(tmp_path / "last.ckpt")["weights"])
     torch.testing.assert_close(read_checkpoint(tmp_path / "best.ckpt")["weights"], weights[1])
-
-
-@pytest.fixture
-def network_and_batch(small_set):
-    torch.manual_seed(0)
-    motors = read_splits(small_set)["train"]
-    samples = TrainingSamples(Crops(motors), 128, 0)
-    network = Network.for_data(motors, 7, ModelConfig(name="dgcnn", k=8, dropout=0.0), 128)
-    return network, Batch.from_data_list([samples[row, 0] for row in range(len(motors))])
-
-
-def test_all_four_tasks_can_be_overfitted(network_and_batch):
-    network, batch = network_and_batch
-    optimiser, history = torch.optim.Adam(network.parameters(), 1e-3), []
-    for _ in range(40):
-        losses = network.losses(batch, 0)
-        history.append({name: loss.item() for name, loss in losses.items()})
-        optimiser.zero_grad()
-        sum(losses.values()).backward()
-        optimiser.step()
-    assert all(history[-1][name] < history[0][name] / 5 for name in history[0])
-
-
-def test_a_masked_attribute_has_no_effect_on_the_loss(network_and_batch):
-    network, batch = network_and_batch
-    before = network.losses(batch, 0)["attributes"]
-    batch.attributes[~batch.mask] = 1000
-    assert network.losses(batch, 0)["attributes"] == before
-
-
-def test_a_missed_screw_gets_its_training_mean(small_set, network_and_batch):
-    motors, (network, _) = read_splits(small_set)["train"], network_and_batch
-    fourth = COLUMNS.index("screw_4_x_cm")
-    mean = motors.values[motors.masks[:, fourth], fourth].mean()
-    motor_type = torch.tensor(motors.types[motors.screw_counts == 4][:1]).expand(2)
-    three, four = network.eval().attributes(torch.ones(2, 1024), motor_type, torch.arange(2))
-    assert three[fourth].item() == pytest.approx(mean)
-    assert four[fourth].item() != pytest.approx(mean)
-
-
-@pytest.mark.parametrize("count", [3, 300])
-def test_every_point_is_labelled_wherever_the_cloud_lies(run, count):
-    network, xyz = load_network(run), np.random.default_rng(0).normal(0, 0.05, (count, 3))
-    near, far = predict_cloud(network, xyz), predict_cloud(network, xyz + 1e5)
-    assert near.labels.shape == (count,)
-    assert np.array_equal(near.labels, far.labels)
-    assert near.values == pytest.approx(far.values, abs=1e-4)
 
 
 def test_dismantled_motors_bring_their_classes(tmp_path):
@@ -186,7 +160,9 @@ def test_dismantled_motors_bring_their_classes(tmp_path):
         (["data=d", "run=r", "model=resnet"], "known: dgcnn"),
         (["data=d", "run=r", "batch_size=0"], "batch_size must be from 2 to 1024, not 0"),
         (["data=d", "run=r", "max_minutes=soon"], "max_minutes"),
-        (["data=d", "run=r", "points=16", "model.k=20"], "a sample has 16 points"),
+        (["data=d", "run=r", "model=dgcnn", "points=16", "model.k=20"], "a sample has 16 points"),
+        (["data=d", "run=r", "points=16"], "unknown key points"),
+        (["data=d", "run=r", "model=dgcnn", "preset=finetune"], "dgcnn has no preset finetune"),
         (["data=d", "run=r", "--fast"], "--fast"),
         (["data=nowhere", "run=r"], "nowhere does not exist"),
     ],

@@ -27,13 +27,13 @@ def baseline_values(train: Motors, scored: Motors) -> Array:
     return values
 
 
-def baseline(train: Motors, scored: Motors, class_points: Integers) -> Predictions:
-    """Each class is guessed as the commonest one, and every point as background."""
-    confusion = np.zeros((len(class_points),) * 2, np.int64)
-    confusion[:, 0] = class_points
+def baseline(train: Motors, scored: Motors, confusions: Integers | None) -> Predictions:
+    """Each class is guessed as the commonest one, and each point of `confusions` as background."""
+    if confusions is not None:
+        confusions = confusions.sum(2, keepdims=True) * (np.arange(confusions.shape[2]) == 0)
     return Predictions(
-        np.full(len(scored), np.bincount(train.types).argmax()),
-        np.full(len(scored), np.bincount(train.screw_counts).argmax()),
+        np.full(len(scored), np.bincount(train.types.clip(0)).argmax()),
+        np.full(len(scored), np.bincount(train.screw_counts.clip(0)).argmax()),
         baseline_values(train, scored),
-        confusion,
+        confusions,
     )

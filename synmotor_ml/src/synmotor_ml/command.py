@@ -14,11 +14,26 @@ def ask_for_huge_pages() -> None:
     os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
 
 
+def _help(name: str) -> str:
+    configs = files(f"{__package__}.configs")
+    texts = [(configs / f"{name}.yaml").read_text("utf-8")]
+    if name == "train":
+        models = sorted((configs / "model").iterdir(), key=str)
+        texts += [
+            model.read_text("utf-8").removeprefix("# @package _global_\n") for model in models
+        ]
+        names = sorted(
+            each.name.removesuffix(".yaml") for each in (configs / "experiment").iterdir()
+        )
+        texts.append(f"# experiment={'|'.join(names)}")
+    return "\n".join(texts)
+
+
 def run_command(name: str, action: Callable[[Sequence[str]], object]) -> int:
     """Returns the exit status. The command's config file is its help."""
     arguments = sys.argv[1:]
     if {"-h", "--help"} & set(arguments):
-        print((files(f"{__package__}.configs") / f"{name}.yaml").read_text("utf-8"))
+        print(_help(name))
         return 0
     # Notices from one library to another, about which a user can do nothing.
     warnings.filterwarnings("ignore", category=FutureWarning, module="torch|lightning")

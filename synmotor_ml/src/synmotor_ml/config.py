@@ -14,9 +14,10 @@ from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from .errors import InputError
-from .schema import SPLITS
+from .schema import SPLITS, UNITS_PER_METRE
 
 T = TypeVar("T")
+DGCNN_TASKS = ("segmentation", "type", "screw_count", "attributes")
 
 
 def _between(low: float, high: float = math.inf) -> Any:
@@ -24,50 +25,104 @@ def _between(low: float, high: float = math.inf) -> Any:
     return field(metadata={"check": (lambda v: v is None or low <= v <= high, limits)})
 
 
-def _one_of(*choices: str) -> Any:
-    return field(metadata={"check": (choices.__contains__, f"one of {', '.join(choices)}")})
+def _one_of(*choices: str, **default: Any) -> Any:
+    check = choices.__contains__, f"one of {', '.join(choices)}"
+    return field(metadata={"check": check}, **default)
 
 
 @dataclass(kw_only=True)
-class ModelConfig:
+class DgcnnConfig:
+    """Its defaults are those of a checkpoint that does not state them."""
+
     name: str
     k: int = _between(1, 256)
     dropout: float = _between(0, 0.95)
+    tasks: list[str] = field(default_factory=lambda: list(DGCNN_TASKS))
+    scheme: str = _one_of("parallel", "separate", "pretrain", "iterative", default="parallel")
+    loss: str = _one_of("sum", "geometric", "uncertainty", default="sum")
 
 
 @dataclass(kw_only=True)
-class Hardware:
+class MotornetConfig:
+    name: str
+    width: int = _between(8, 256)
+
+
+@dataclass(kw_only=True)
+class Common:
     device: str = _one_of("auto", "cuda", "mps", "cpu")
     precision: str = _one_of("auto", "float32", "bf16")
+    unit: str = _one_of(*UNITS_PER_METRE)
 
 
 @dataclass(kw_only=True)
-class TrainConfig(Hardware):
-    model: ModelConfig
+class TrainConfig(Common):
+    model: Any
     seed: int = _between(0, 2**31 - 1)
     workers: int | None = _between(0, 256)
     max_minutes: float | None = _between(0.001, 1e6)
     epochs: int | None = _between(1)
     steps_per_epoch: int | None = _between(1, 1e6)
-    points: int = _between(16, 32768)
     batch_size: int = _between(2, 1024)  # BatchNorm needs two
-    validation_samples: int = _between(1, 1024)
     learning_rate: float = _between(1e-8, 1)
     final_learning_rate: float = _between(0, 1)
+    warm_up_steps: int = _between(0)
     weight_decay: float = _between(0, 1)
-    label_smoothing: float = _between(0, 0.9)
-    roll_deg: float = _between(0, 180)
+    largest_gradient: float | None = _between(1e-6)
 
     def check_together(self) -> None:
         if self.epochs is None and self.max_minutes is None:
             raise InputError("epochs and max_minutes are both null, so training would never end")
-        if self.model.k > self.points:
-            raise InputError(f"model.k is {self.model.k}, but a sample has {self.points} points")
 
 
 @dataclass(kw_only=True)
-class EvaluateConfig(Hardware):
+class DgcnnTraining(TrainConfig):
+    model: DgcnnConfig
+    points: int = _between(16, 32768)
+    validation_samples: int = _between(1, 1024)
+    label_smoothing: float = _between(0, 0.9)
+    roll_deg: float = _between(0, 180)
+
+    def check_together(self) -> None:
+        super().check_together()
+        model, tasks = self.model, set(self.model.tasks)
+        if model.k > self.points:
+            raise InputError(f"model.k is {model.k}, but a sample has {self.points} points")
+        if not tasks or not tasks <= set(DGCNN_TASKS):
+            raise InputError(f"model.tasks must be some of {', '.join(DGCNN_TASKS)}")
+        needed = {"type", "screw_count", "attributes"}
+        if ("attributes" in tasks or model.scheme != "parallel") and not needed <= tasks:
+            raise InputError("for attributes, model.tasks needs type, screw_count and attributes")
+
+
+@dataclass(kw_only=True)
+class MotornetTraining(TrainConfig):
+    model: MotornetConfig
+    fine_tune: bool
+
+
+@dataclass(kw_only=True)
+class EvaluateConfig(Common):
     split: str = _one_of(*SPLITS)
+
+
+@dataclass(kw_only=True)
+class PredictConfig(Common):
+    up: Any
+    overwrite: bool
+
+    def up_direction(self) -> list[float] | None:
+        if named := re.fullmatch(r"([+-]?)([xyz])", str(self.up).lower()):
+            return [float(f"{named[1]}1") * (axis == named[2]) for axis in "xyz"]
+        numbers = isinstance(self.up, list) and all(isinstance(n, int | float) for n in self.up)
+        if self.up is None or (
+            numbers and len(self.up) == 3 and 0 < math.hypot(*self.up) < math.inf
+        ):
+            return cast(list[float] | None, self.up)
+        raise InputError(f"up must be an axis such as z or -y, or [x,y,z], not {self.up}")
+
+
+_TRAINING = {"dgcnn": DgcnnTraining, "motornet": MotornetTraining}
 
 
 def _check(config: Any, prefix: str = "") -> None:
@@ -80,28 +135,42 @@ def _check(config: Any, prefix: str = "") -> None:
             raise InputError(f"{prefix}{declared.name} must be {allowed}, not {value}")
 
 
-def split_paths(arguments: Sequence[str], *keys: str) -> tuple[list[Path], list[str]]:
-    """Take the paths out. They never pass through Hydra, whose grammar would read their text."""
-    given = dict(argument.partition("=")[::2] for argument in arguments)
-    for key in keys:
-        if not given.get(key):
-            typed = difflib.get_close_matches(key, given.keys() - set(keys), 1, 0.7)
+def split_paths(
+    arguments: Sequence[str], needed: dict[str, str], optional: Sequence[str] = ()
+) -> tuple[dict[str, list[Path]], list[str]]:
+    """Take the paths out. They never pass through Hydra, whose grammar would read their text.
+
+    `needed` says of each key what it takes.
+    """
+    pairs = [argument.partition("=")[::2] for argument in arguments]
+    paths = {
+        key: [Path(value).expanduser() for name, value in pairs if name == key and value]
+        for key in (*needed, *optional)
+    }
+    for key, what in needed.items():
+        if not paths[key]:
+            typed = difflib.get_close_matches(key, dict(pairs).keys() - paths.keys(), 1, 0.7)
             hint = f"; {typed[0]} is not a key" if typed else ""
-            raise InputError(f"{key}=FOLDER is needed{hint}")
-    rest = [argument for argument in arguments if argument.partition("=")[0] not in keys]
-    return [Path(given[key]).expanduser() for key in keys], rest
+            raise InputError(f"{key}={what} is needed{hint}")
+    return paths, [
+        text for text, pair in zip(arguments, pairs, strict=True) if pair[0] not in paths
+    ]
 
 
 def compose_config(name: str, schema: type[T], overrides: Sequence[str]) -> T:
     try:
         with initialize_config_module(f"{__package__}.configs", version_base="1.3"):
             composed = compose(name, list(overrides))
+        exact = _TRAINING.get(composed.model.name, schema) if schema is TrainConfig else schema
         config = cast(
-            T, OmegaConf.to_object(OmegaConf.merge(OmegaConf.structured(schema), composed))
+            T, OmegaConf.to_object(OmegaConf.merge(OmegaConf.structured(exact), composed))
         )
     except MissingConfigException as error:
-        known = ", ".join(error.options or ())
-        raise InputError(f"there is no {error.missing_cfg_file}; known: {known}") from None
+        missing, known = str(error.missing_cfg_file), ", ".join(error.options or ())
+        if missing.startswith("recipe/"):
+            model, preset = missing.removeprefix("recipe/").split("_", 1)
+            raise InputError(f"{model} has no preset {preset}") from None
+        raise InputError(f"there is no {missing}; known: {known}") from None
     except OmegaConfBaseException as error:
         raise InputError(f"{error.full_key}: {str(error).splitlines()[0]}") from None
     except HydraException as error:

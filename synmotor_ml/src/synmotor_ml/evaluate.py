@@ -7,22 +7,34 @@ from typing import Any
 
 from .command import run_command
 from .config import EvaluateConfig, compose_config, split_paths
+from .errors import InputError
 
 
 def evaluate(
-    data: Path | str, checkpoint: Path | str, overrides: Sequence[str] = ()
+    data: Path | str,
+    checkpoint: Path | str | None = None,
+    overrides: Sequence[str] = (),
+    output: Path | str | None = None,
 ) -> dict[str, Any]:
-    """Print the metrics, and write them and a picture beside the checkpoint."""
+    """Print the metrics, and write them and a report to `output`, or else beside the checkpoint.
+
+    Without a `checkpoint`, it scores the package's own network.
+    """
+    if not (checkpoint or output):
+        raise InputError("checkpoint=RUN is needed; or output=FOLDER, to score the package's own")
     config = compose_config("evaluate", EvaluateConfig, overrides)
     # Imported after the arguments are checked, so that a typing error is named at once.
     from .tasks.evaluation import run_evaluation
+    from .tasks.runs import SHIPPED
 
-    return run_evaluation(Path(data), Path(checkpoint), config)
+    folder = Path(output) if output else None
+    return run_evaluation(Path(data), Path(checkpoint or SHIPPED), config, folder)
 
 
 def _main(arguments: Sequence[str]) -> None:
-    (data, checkpoint), overrides = split_paths(arguments, "data", "checkpoint")
-    evaluate(data, checkpoint, overrides)
+    paths, overrides = split_paths(arguments, {"data": "FOLDER"}, ["checkpoint", "output"])
+    checkpoint, output = (next(reversed(paths[key]), None) for key in ("checkpoint", "output"))
+    evaluate(paths["data"][-1], checkpoint, overrides, output)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,8 @@
 """The benchmark's metrics, each over a whole split. One that has nothing to measure is None."""
 
+from collections import defaultdict
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,16 +11,22 @@ from .data.motors import Array, Integers, Motors
 from .schema import CLASSES, GEARS, OUTER_CLASSES, ROTATION, SCREW_CLASSES, SCREWS, SIZES
 
 Metrics = dict[str, float | None]
+_RESAMPLES = 1000
+ERRORS = ("sre", "gle_xyz", "sle_xyz", "mre")
+PERCENTAGES = ("miou", "type_accuracy", "screw_count_accuracy")
 
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    """One row a motor. `confusion` counts points, by [true class, predicted class]."""
+    """One row a motor; None for a task that was not learnt."""
 
-    types: Integers
-    screw_counts: Integers
-    values: Array
-    confusion: Integers
+    types: Integers | None
+    screw_counts: Integers | None
+    values: Array | None
+    confusions: Integers | None  # of points, by [motor, true class, predicted class]
+
+    def take(self, rows: Integers) -> "Predictions":
+        return Predictions(*(None if each is None else each[rows] for each in vars(self).values()))
 
 
 def confusion_of(true: NDArray[np.integer], predicted: NDArray[np.integer]) -> Integers:
@@ -27,7 +35,7 @@ def confusion_of(true: NDArray[np.integer], predicted: NDArray[np.integer]) -> I
     return np.bincount(pairs, minlength=size * size).reshape(size, size)
 
 
-def _mean(values: Array, factor: float = 1) -> float | None:
+def _mean(values: NDArray[Any], factor: float = 1) -> float | None:
     return float(values.mean()) * factor if len(values) else None
 
 
@@ -74,11 +82,39 @@ def attribute_metrics(predicted: Array, true: Array, masks: NDArray[np.bool_]) -
     }
 
 
+def _accuracy(predicted: Integers | None, true: Integers) -> float | None:
+    """A truth below 0 is not known."""
+    return None if predicted is None else _mean((predicted == true)[true >= 0], 100)
+
+
 def all_metrics(predictions: Predictions, truth: Motors) -> Metrics:
+    values, confusions = predictions.values, predictions.confusions
     return {
-        "type_accuracy": 100 * float(np.mean(predictions.types == truth.types)),
-        "screw_count_accuracy": 100
-        * float(np.mean(predictions.screw_counts == truth.screw_counts)),
-        **attribute_metrics(predictions.values, truth.values, truth.masks),
-        **segmentation_metrics(predictions.confusion),
+        "type_accuracy": _accuracy(predictions.types, truth.types),
+        "screw_count_accuracy": _accuracy(predictions.screw_counts, truth.screw_counts),
+        **attribute_metrics(
+            truth.values if values is None else values,
+            truth.values,
+            truth.masks & (values is not None),
+        ),
+        **segmentation_metrics(
+            np.zeros((len(CLASSES),) * 2, int) if confusions is None else confusions.sum(0)
+        ),
     }
+
+
+def intervals(predictions: Predictions, truth: Motors) -> dict[str, list[float]]:
+    """Each metric's 95% interval, by drawing the motors again with replacement."""
+    rng, drawn = np.random.default_rng(0), defaultdict[str, list[float]](list)
+    for rows in rng.integers(len(truth), size=(_RESAMPLES, len(truth))):
+        for name, value in all_metrics(predictions.take(rows), truth.take(rows)).items():
+            drawn[name] += [] if value is None else [value]
+    return {name: np.percentile(of, (2.5, 97.5)).tolist() for name, of in drawn.items() if of}
+
+
+def selection_score(metrics: Metrics, baseline: Metrics) -> float:
+    """Lower is better: the mean of the errors as shares of the baseline's, and of the misses."""
+    known = {name: value for name, value in metrics.items() if value is not None}
+    terms = [1 - known[name] / 100 for name in PERCENTAGES if name in known]
+    terms += [known[name] / base for name in ERRORS if name in known and (base := baseline[name])]
+    return sum(terms) / len(terms)

@@ -1,42 +1,91 @@
-"""Predicted labels above the true ones, as the camera saw them."""
+"""Labelled points as a picture."""
 
-from pathlib import Path
+from collections.abc import Sequence
 
 import numpy as np
-from matplotlib.colors import to_rgba_array
-from matplotlib.figure import Figure
-from matplotlib.patches import Patch
+from numpy.typing import ArrayLike
+from PIL import Image, ImageDraw
+from scipy import ndimage
 
-from .data.crops import Crops
-from .data.motors import Integers
+from .data.motors import Array, Integers
+from .geometry import apply
 from .schema import CLASSES
 
-_COLOURS = to_rgba_array([
-    "#c4c8cf", "#2e8b57", "#9ad04e", "#f2c500", "#f08a24", "#c026d3", "#e11d2e",
-    "#5b4636", "#0e7490", "#2563eb", "#93c5fd",
-])  # fmt: skip
+CLASS_COLOURS = np.array([
+    (196, 200, 207), (46, 139, 87), (154, 208, 78), (242, 197, 0), (240, 138, 36), (192, 38, 211),
+    (225, 29, 46), (91, 70, 54), (14, 116, 144), (37, 99, 235), (147, 197, 253),
+], np.uint8)  # fmt: skip
+# A picture's frame has x right, y away from the eye and z up.
+AS_THE_CAMERA_SAW = np.array([[1.0, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
+_INK, _LINE_PX = (31, 36, 48), 22
+_MARGIN_CM = 3.0
 
 
-def draw_labels(crops: Crops, predicted: dict[int, Integers], path: Path) -> None:
-    """`predicted` has a label for every point of some rows of `crops`."""
-    figure = Figure((max(3 * len(predicted), 9), 9), dpi=110, layout="constrained")
-    columns = figure.subplots(2, len(predicted), squeeze=False).T
-    shown: set[int] = set()
-    for (row, labels), panels in zip(predicted.items(), columns, strict=True):
-        points, motors = crops.points(row), crops.motors
-        across, down, depth = points.xyz.T
-        # Darker with depth, so that the shapes show within one class.
-        light = np.interp(depth, np.percentile(depth, (1, 99)), (1, 0.65))[:, None]
-        for panel, title, classes in zip(
-            panels, ("predicted", "true"), (labels, points.labels), strict=True
-        ):
-            panel.scatter(
-                across / depth, -down / depth, 0.6, _COLOURS[classes, :3] * light, marker="s", lw=0
-            )
-            panel.set_title(f"{motors.ids[row]}, type {motors.types[row]}: {title}", size=11)
-            panel.set_aspect("equal")
-            panel.set_axis_off()
-            shown.update(np.unique(classes).tolist())
-    legend = [Patch(color=_COLOURS[c], label=CLASSES[c].replace("_", " ")) for c in sorted(shown)]
-    figure.legend(handles=legend, loc="outside lower center", ncols=7, frameon=False)
-    figure.savefig(path)
+def window_round(points: ArrayLike, picture_from_cloud: Array) -> Array:
+    """[low and high, x and z], in cm."""
+    placed = apply(picture_from_cloud, points)[:, ::2]
+    return np.asarray(
+        np.percentile(placed, (0.05, 99.95), axis=0) + np.c_[[-_MARGIN_CM, _MARGIN_CM]]
+    )
+
+
+def draw_points(
+    points: ArrayLike,
+    labels: Integers,
+    picture_from_cloud: Array,
+    window: Array,
+    height: int = 600,
+    marks: Sequence[tuple[str, Array]] = (),
+) -> Image.Image:
+    """In the classes' colours, shaded by slope. `marks` are named points, which get a ring."""
+    (left, bottom), (right, top) = window
+    x, depth, z = apply(picture_from_cloud, points).T
+    inside = np.flatnonzero((x >= left) & (x < right) & (z > bottom) & (z <= top))
+    # No finer than the points are dense, or the surfaces would have holes.
+    cell = max(
+        np.sqrt((right - left) * (top - bottom) / max(len(inside), 1)), (top - bottom) / height
+    )
+    shape = int((top - bottom) / cell) + 1, int((right - left) / cell) + 1
+    pixel = ((top - z[inside]) / cell).astype(int) * shape[1] + ((x[inside] - left) / cell).astype(
+        int
+    )
+    depths, classes = np.full(shape, np.inf), np.zeros(shape, np.uint8)
+    np.minimum.at(depths.ravel(), pixel, depth[inside])
+    front = depth[inside] == depths.ravel()[pixel]
+    classes.ravel()[pixel[front]] = labels[inside[front]]
+    gap, nearest = ndimage.distance_transform_edt(np.isinf(depths), return_indices=True)
+    depths = ndimage.gaussian_filter(np.nan_to_num(depths[tuple(nearest)], posinf=0), 0.07 / cell)
+    down, across = np.gradient(depths, cell)
+    light = 0.45 + 0.5 / np.sqrt(1 + down**2 + across**2) - 0.12 * np.tanh(down + across)
+    pixels = CLASS_COLOURS[classes[tuple(nearest)]] * light[..., None]
+    pixels[gap > 1.5] = 255
+    scale = height / (shape[0] * cell)
+    picture = Image.fromarray(pixels.clip(0, 255).astype(np.uint8))
+    picture = picture.resize((round(shape[1] * cell * scale), height), Image.Resampling.BILINEAR)
+    pen = ImageDraw.Draw(picture)
+    for name, point in marks:
+        x, _, z = apply(picture_from_cloud, point)
+        centre, radius = np.array([x - left, top - z]) * scale, 0.6 * scale
+        pen.ellipse([*(centre - radius), *(centre + radius)], outline=_INK, width=2)
+        place = centre[0] + radius + 3, centre[1]
+        pen.text(place, name, _INK, anchor="lm", font_size=14, stroke_width=2, stroke_fill="white")
+    return picture
+
+
+def sheet(rows: Sequence[Sequence[tuple[str, Image.Image]]], classes: Sequence[int]) -> Image.Image:
+    """Titled pictures in a grid, over a legend of these classes."""
+    width, height = np.max([picture.size for row in rows for _, picture in row], axis=0).tolist()
+    width, height, columns = max(width + 8, 330), height + _LINE_PX + 6, len(rows[0])
+    in_a_line = width * columns // 160
+    size = width * columns, height * len(rows) + _LINE_PX * -(-len(classes) // in_a_line) + 4
+    page = Image.new("RGB", size, "white")
+    pen = ImageDraw.Draw(page)
+    for down, across in np.ndindex(len(rows), columns):
+        (title, picture), x, y = rows[down][across], across * width + 4, down * height
+        pen.text((x, y + 3), title, _INK, font_size=15)
+        page.paste(picture, (x, y + _LINE_PX))
+    for place, label in enumerate(classes):
+        x, y = 4 + place % in_a_line * 160, height * len(rows) + place // in_a_line * _LINE_PX
+        pen.rectangle((x, y + 2, x + 14, y + 16), tuple(CLASS_COLOURS[label].tolist()))
+        pen.text((x + 20, y), CLASSES[label].replace("_", " "), _INK, font_size=15)
+    return page

@@ -23,6 +23,11 @@ def autocast(device: str, precision: str) -> torch.autocast:
     return torch.autocast(device, torch.bfloat16, enabled=bf16)
 
 
+def exactly(like: torch.Tensor) -> torch.autocast:
+    """Out of bf16 again, which has too few digits for a length."""
+    return torch.autocast(like.device.type, enabled=False)
+
+
 def _has_fast_bf16(device: str) -> bool:
     """Without its own instructions, bf16 is several times slower than float32."""
     if device == "cuda":

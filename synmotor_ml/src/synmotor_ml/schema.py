@@ -3,6 +3,7 @@
 FORMAT_VERSION = 1
 TYPES = 5
 MOST_SCREWS = 5
+UNITS_PER_METRE = {"m": 1, "cm": 100, "mm": 1000}
 SPLITS = ("train", "val", "test")
 CLASSES = (
     "background",

@@ -8,23 +8,35 @@ from .command import run_command
 from .config import TrainConfig, compose_config, split_paths
 
 
-def train(data: Path | str, run: Path | str, overrides: Sequence[str] = ()) -> None:
-    """Train, or resume, the run in the folder `run`. `overrides` are `key=value` texts."""
+def train(
+    data: Path | str | Sequence[Path | str],
+    run: Path | str,
+    overrides: Sequence[str] = (),
+    checkpoint: Path | str | None = None,
+) -> None:
+    """Train, or resume, the run in the folder `run`. `overrides` are `key=value` texts.
+
+    `data` is one folder or several. `checkpoint` is a network to fine-tune.
+    """
     config = compose_config("train", TrainConfig, overrides)
     # Imported after the arguments are checked, so that a typing error is named at once.
+    from .data.layouts import has_only_scans
     from .runtime import choose_device
     from .tasks.fitting import fit
 
-    preset_chosen = any(override.startswith("preset=") for override in overrides)
-    if choose_device(config.device) == "cpu" and not preset_chosen:
-        config = compose_config("train", TrainConfig, ["preset=cpu", *overrides])
+    folders = [Path(each) for each in ([data] if isinstance(data, Path | str) else data)]
+    if not any(override.startswith("preset=") for override in overrides):
+        preset = "cpu" if choose_device(config.device) == "cpu" else "published"
+        if checkpoint or (config.model.name == "motornet" and any(map(has_only_scans, folders))):
+            preset = "finetune"
+        config = compose_config("train", TrainConfig, [f"preset={preset}", *overrides])
     config.check_together()
-    fit(Path(data), Path(run), config)
+    fit(folders, Path(run), config, Path(checkpoint) if checkpoint else None)
 
 
 def _main(arguments: Sequence[str]) -> None:
-    (data, run), overrides = split_paths(arguments, "data", "run")
-    train(data, run, overrides)
+    paths, overrides = split_paths(arguments, {"data": "FOLDER", "run": "FOLDER"}, ["checkpoint"])
+    train(paths["data"], paths["run"][-1], overrides, *paths["checkpoint"][-1:])
 
 
 if __name__ == "__main__":

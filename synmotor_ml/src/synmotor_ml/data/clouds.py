@@ -1,12 +1,12 @@
 """A data set's clouds, mapped and not read: a sample needs few of the points."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ..errors import InputError
 
@@ -22,20 +22,29 @@ _PUBLISHED_SCALE = (0.2, -0.2, -0.2)
 
 @dataclass(frozen=True, eq=False)
 class Cloud:
-    """Indexing it picks points. It gives them in metres, with x right, y down and z forward."""
+    """Indexing picks points. It gives them in metres; a camera has x right, y down, z forward."""
 
     columns: tuple[NDArray[Any], ...]  # x, y, z and the label
     scale: tuple[float, ...] = (1, 1, 1)
+    from_camera: bool = True  # or else in any frame
 
     def __len__(self) -> int:
         return len(self.columns[0])
 
     def __getitem__(self, rows: NDArray[np.int64]) -> "Cloud":
-        return Cloud(tuple(column[rows] for column in self.columns), self.scale)
+        return replace(self, columns=tuple(column[rows] for column in self.columns))
 
     @property
     def xyz(self) -> NDArray[np.float64]:
         return np.stack(self.columns[:3], dtype=np.float64).T * self.scale
+
+    def centimetres(self, origin_cm: ArrayLike = (0, 0, 0)) -> NDArray[np.float32]:
+        """[N, 3], stored axis by axis. The origin is taken off in the file's own precision."""
+        result = np.empty((3, len(self)), np.float32)
+        for axis, (scale, origin) in enumerate(zip(self.scale, np.asarray(origin_cm), strict=True)):
+            column = self.columns[axis] - origin / (100 * scale) if origin else self.columns[axis]
+            np.multiply(column, 100 * scale, out=result[axis], casting="unsafe")
+        return result.T
 
     @property
     def centroid(self) -> NDArray[np.float64]:

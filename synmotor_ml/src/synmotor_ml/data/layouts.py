@@ -1,4 +1,4 @@
-"""Find a data set's splits in a folder: of our layout, or of the SynMotor paper's."""
+"""Find a data set's splits in a folder: of our layout, the SynMotor paper's, or labelled scans."""
 
 import json
 import re
@@ -13,6 +13,7 @@ import numpy as np
 from ..errors import InputError
 from ..schema import COLUMNS, FORMAT_VERSION, MOST_SCREWS, SPLITS, TYPES
 from .motors import Motors
+from .scans import scans_in
 from .table import Table
 
 _PUBLISHED_COLUMNS = (
@@ -122,8 +123,34 @@ def _recompute_gears(motors: Motors) -> bool:
     return bool((wrong_side | wrong_gear).any())
 
 
-def read_splits(folder: Path, names: Sequence[str] = SPLITS) -> dict[str, Motors]:
-    """None of the splits named may be empty."""
+def has_only_scans(folder: Path) -> bool:
+    """Whether it is a user's folder of clouds, and no data set, whole or damaged."""
+    marks = "dataset.json", "attributes.csv", "motor_attr.csv", "*_cuboid.npy", "Type*/Motor_*"
+    return not any(any(folder.glob(mark)) for mark in marks) and bool(scans_in(folder))
+
+
+def _labelled_scans(folder: Path, unit: str) -> dict[str, Motors]:
+    """Every fourth is for validation. As a test set, a folder counts whole."""
+    paths = scans_in(folder)
+    ids, unknown = [path.relative_to(folder).as_posix() for path in paths], np.full(len(paths), -1)
+    values = np.zeros((len(paths), len(COLUMNS)))
+    every, rows = (
+        Motors(ids, paths, unknown, unknown, values, values > 0, unit),
+        np.arange(len(paths)),
+    )
+    train, val = rows[rows % 4 != 3], rows[rows % 4 == 3]
+    return {
+        "train": every.take(train),
+        "val": every.take(val if len(val) else train),
+        "test": every,
+    }
+
+
+def read_splits(folder: Path, names: Sequence[str] = SPLITS, unit: str = "m") -> dict[str, Motors]:
+    """None of the splits named may be empty. `unit` is that of a user's own scans."""
+    if has_only_scans(folder):
+        splits = _labelled_scans(folder, unit)
+        return {name: splits[name] for name in names}
     ours = (folder / "dataset.json").is_file()
     listing, splits = _ours(folder) if ours else _published(folder), {}
     for name in names:

@@ -13,6 +13,7 @@ from ..nn.folding import SLOPE
 from ..nn.global_pool import GlobalPool
 from ..nn.knn import nearest_neighbours
 from ..nn.pointwise import Pointwise
+from ..runtime import exactly
 from ..schema import COLUMNS, TYPES
 
 
@@ -59,22 +60,29 @@ class DGCNN(nn.Module):
         self.from_type, self.from_count = _layer(TYPES, 64), _layer(screw_counts, 64)
         self.attribute_head = _head(1024 + 64 + 64, len(COLUMNS), 0.0)
 
-    def forward(self, batch: Batch) -> Output:
+    def copy_encoder(self, other: "DGCNN") -> None:
+        self.blocks.load_state_dict(other.blocks.state_dict())
+        self.embedding.load_state_dict(other.embedding.state_dict())
+
+    def forward(self, batch: Batch, with_labels: bool = True) -> Output:
         samples, x, joined = batch.num_graphs, batch.pos, []
         for block in self.blocks:
             x = block(x, nearest_neighbours(x.unflatten(0, (samples, -1)), self.k))
             joined.append(x)
         local = torch.cat(joined, 1)
         features, mean = self.embedding(local.unflatten(0, (samples, -1)))
-        per_point = self.from_local(local).unflatten(0, (samples, -1))
-        labels = self.label_head((per_point + self.from_global(features)[:, None]).flatten(0, 1))
-        with torch.autocast(x.device.type, enabled=False):
+        labels = local[:0]
+        if with_labels:
+            per_point = self.from_local(local).unflatten(0, (samples, -1))
+            per_point = per_point + self.from_global(features)[:, None]
+            labels = self.label_head(per_point.flatten(0, 1))
+        with exactly(x):
             counts = self.count_head(torch.cat([features, mean], 1))
             return Output(labels.to(x), self.type_head(features), counts, features)
 
     def regress(self, features: Tensor, motor_type: Tensor, screw_count: Tensor) -> Tensor:
         """[samples, 28], given each sample's type and class of screw count."""
-        with torch.autocast(features.device.type, enabled=False):
+        with exactly(features):
             of_type = self.from_type(functional.one_hot(motor_type, TYPES).to(features))
             count = functional.one_hot(screw_count, self.screw_counts).to(features)
             return self.attribute_head(torch.cat([features, of_type, self.from_count(count)], 1))

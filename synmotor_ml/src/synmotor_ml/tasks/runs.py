@@ -13,10 +13,15 @@ from omegaconf import OmegaConf
 
 from ..config import TrainConfig
 from ..errors import InputError
-from .network import Network
+from .base import Network
+from .dgcnn.network import Dgcnn
+from .motornet.network import Motornet
 
 CHECKPOINT_VERSION = 1
 BEST, LAST, CONFIG = "best.ckpt", "last.ckpt", "config.yaml"
+SHIPPED = Path(__file__).parents[1] / "motornet.ckpt"
+# A checkpoint names its network; it never names code to import.
+_NETWORKS = {"dgcnn": Dgcnn, "motornet": Motornet}
 _LOCK = ".lock"
 _CONFIG_MARK = "# synmotor-ml run\n"
 # A resumed run may change these; any other change would make it a different experiment.
@@ -65,7 +70,11 @@ def save_best(run: Path, checkpoint: dict[str, Any]) -> None:
 def load_network(checkpoint: Path) -> Network:
     """From a checkpoint, or from a run's best one. It is on the CPU and ready to predict."""
     stored = read_checkpoint(checkpoint if checkpoint.is_file() else checkpoint / BEST)
-    network = Network(**stored["network"])
+    if (name := stored["network"]["model"]["name"]) not in _NETWORKS:
+        raise InputError(
+            f"{checkpoint} is of a model called {name}; upgrade synmotor-ml to read it"
+        )
+    network: Network = _NETWORKS[name](**stored["network"])
     network.load_state_dict(stored["weights"])
     return network.eval()
 
@@ -92,7 +101,11 @@ def _resumable(run: Path, config: TrainConfig, data: str) -> dict[str, Any] | No
     stored = read_checkpoint(run / LAST)
     if stored["data"] != data:
         raise InputError(f"{run} was trained on other data; choose another run=")
-    before, now = _flat(stored["config"]), _flat(asdict(config))
+    model = stored["config"]["model"]
+    if model["name"] != config.model.name:
+        raise InputError(f"{run} was trained with model={model['name']}; use it, or another run=")
+    before = _flat(stored["config"] | {"model": asdict(type(config.model)(**model))})
+    now = _flat(asdict(config))
     changed = [
         f"{k}={before[k]}, not {now[k]}" for k in before if k not in _FREE and before[k] != now[k]
     ]

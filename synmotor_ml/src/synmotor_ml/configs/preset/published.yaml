@@ -1,2 +1,2 @@
 # @package _global_
-# The paper's recipe is the base config.
+# Its values depend on the model: see recipe/MODEL_published.yaml.

@@ -1,4 +1,4 @@
-"""The paper's parallel scheme: one encoder, and the sum of the four losses."""
+"""The training loop of every model: a budget, a learning rate, validation and checkpoints."""
 
 import math
 import time
@@ -8,21 +8,19 @@ from typing import Any
 
 import lightning
 import torch
-from torch import Tensor
-from torch_geometric.data import Batch
+from torch_geometric.data import Data
 from tqdm import tqdm
 
 from ..config import TrainConfig
 from ..data.crops import Crops
 from ..errors import InputError
-from ..metrics import Metrics, all_metrics
+from ..metrics import ERRORS, PERCENTAGES, Metrics, all_metrics, selection_score
 from ..runtime import autocast
+from .base import Recipe
 from .inference import predict_crops
-from .network import Network
 from .runs import LAST, network_entries, replacing, save_best
 
-_ERRORS = ("sre", "gle_xyz", "sle_xyz", "mre")
-_PERCENTAGES = ("miou", "type_accuracy", "screw_count_accuracy")
+_DIVERGED = "training diverged; try another run= with a lower learning_rate"
 
 
 @dataclass
@@ -42,43 +40,28 @@ class State:
         )
 
 
-def selection_score(metrics: Metrics, baseline: Metrics) -> float:
-    """Lower is better: the mean of the errors as shares of the baseline's, and of the misses."""
-    terms = [1 - (metrics[name] or 0) / 100 for name in _PERCENTAGES]
-    terms += [(metrics[name] or 0) / base for name in _ERRORS if (base := baseline[name])]
-    return sum(terms) / len(terms)
-
-
-class MultiTask(lightning.LightningModule):
+class Loop(lightning.LightningModule):
     def __init__(
         self,
-        network: Network,
-        config: TrainConfig,
+        recipe: Recipe,
         validation: Crops,
         baseline: Metrics,
         run: Path,
         data: str,
-        steps_per_epoch: int,
         state: State,
     ) -> None:
         super().__init__()
-        self.network, self.config, self.validation, self.baseline = (
-            network,
-            config,
-            validation,
-            baseline,
-        )
-        self.run, self.data, self.steps_per_epoch, self.state = run, data, steps_per_epoch, state
+        self.automatic_optimization = False  # a step may have several updates
+        self.recipe, self.network, self.config = recipe, recipe.network, recipe.config
+        self.validation, self.baseline = validation, baseline
+        self.run, self.data, self.state = run, data, state
 
-    def configure_optimizers(self) -> torch.optim.Optimizer:
-        config = self.config
-        return torch.optim.AdamW(
-            self.parameters(), config.learning_rate, weight_decay=config.weight_decay, fused=True
-        )
+    def configure_optimizers(self) -> list[torch.optim.Optimizer]:
+        return self.recipe.optimisers()
 
     def _used(self) -> float:
         self.state.seconds = time.monotonic() - self._started
-        return min(self.state.used(self.config, self.steps_per_epoch), 1)
+        return min(self.state.used(self.config, self.recipe.steps_per_epoch), 1)
 
     def on_train_start(self) -> None:
         self._started = time.monotonic() - self.state.seconds
@@ -87,22 +70,37 @@ class MultiTask(lightning.LightningModule):
             bar_format="{l_bar}{bar}| {elapsed}<{remaining}",
         )  # fmt: skip
 
-    def on_train_batch_start(self, batch: Batch, batch_idx: int) -> None:
+    def on_train_batch_start(self, batch: list[Data], batch_idx: int) -> None:
         # Dropout then does not depend on whether the run was resumed.
         torch.manual_seed(self.config.seed * 1_000_003 + self.state.steps)
         first, last = self.config.learning_rate, self.config.final_learning_rate
-        rate = last + (first - last) * (1 + math.cos(math.pi * self._used())) / 2
-        for group in self.trainer.optimizers[0].param_groups:
-            group["lr"] = rate
+        rate = (
+            last + (first - last) * (1 + math.cos(math.pi * self.recipe.progress(self._used()))) / 2
+        )
+        rate *= min((self.state.steps + 1) / (self.config.warm_up_steps + 1), 1)
+        for optimiser in self.trainer.optimizers:
+            for group in optimiser.param_groups:
+                group["lr"] = rate
         self.log("learning_rate", rate, batch_size=1)
 
-    def training_step(self, batch: Batch, batch_idx: int) -> Tensor:
-        with autocast(self.device.type, self.config.precision):
-            losses = self.network.losses(batch, self.config.label_smoothing)
-        self.log_dict({f"loss/{k}": v for k, v in losses.items()}, batch_size=batch.num_graphs)
-        return torch.stack(list(losses.values())).sum()
+    def training_step(self, batch: list[Data], batch_idx: int) -> None:
+        updates = self.recipe.updates(batch, self._used())
+        while True:
+            with autocast(self.device.type, self.config.precision):
+                if (update := next(updates, None)) is None:
+                    return
+            loss, parts = update
+            if not loss.isfinite():
+                raise InputError(_DIVERGED)
+            self.zero_grad()
+            self.manual_backward(loss)
+            if self.config.largest_gradient:
+                torch.nn.utils.clip_grad_norm_(self.parameters(), self.config.largest_gradient)
+            for optimiser in self.trainer.optimizers:
+                optimiser.step()
+            self.log_dict({f"loss/{name}": part for name, part in parts.items()}, batch_size=1)
 
-    def on_train_batch_end(self, outputs: Any, batch: Batch, batch_idx: int) -> None:
+    def on_train_batch_end(self, outputs: Any, batch: list[Data], batch_idx: int) -> None:
         self.state.steps += 1
         self.trainer.should_stop = self._used() >= 1
         self._bar.update(100 * self._used() - self._bar.n)
@@ -110,14 +108,12 @@ class MultiTask(lightning.LightningModule):
     def on_train_epoch_end(self) -> None:
         self.network.eval()
         with autocast(self.device.type, self.config.precision):
-            predictions = predict_crops(
-                self.network, self.validation, self.config.validation_samples
-            )
+            predictions = predict_crops(self.network, self.validation, self.recipe.for_validation)
         self.network.train()
         metrics = all_metrics(predictions, self.validation.motors)
         score = selection_score(metrics, self.baseline)
         if not math.isfinite(score):
-            raise InputError("training diverged; try another run= with a lower learning_rate")
+            raise InputError(_DIVERGED)
         self.log_dict(
             {f"val/{k}": v for k, v in (metrics | {"score": score}).items() if v is not None}
         )
@@ -128,7 +124,9 @@ class MultiTask(lightning.LightningModule):
             self.trainer.save_checkpoint(partial, weights_only=False)
         if best:
             save_best(self.run, network_entries(self.network))
-        shown = "  ".join(f"{k} {metrics[k] or 0:.3g}" for k in (*_PERCENTAGES, *_ERRORS))
+        shown = "  ".join(
+            f"{k} {metrics[k]:.3g}" for k in PERCENTAGES + ERRORS if metrics[k] is not None
+        )
         when = f"step {self.state.steps}, {self.state.seconds / 60:.1f} min"
         tqdm.write(f"{when}: validation {shown}{'  (best)' if best else ''}")
 

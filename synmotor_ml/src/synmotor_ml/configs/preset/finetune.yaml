@@ -1,0 +1,2 @@
+# @package _global_
+# Its values depend on the model: see recipe/MODEL_finetune.yaml.

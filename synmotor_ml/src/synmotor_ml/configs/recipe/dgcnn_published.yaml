@@ -1,0 +1,2 @@
+# @package _global_
+# The paper's recipe is the base config.

@@ -1,0 +1,138 @@
+"""Users' clouds, as scanners and other programs save them."""
+
+import struct
+from collections.abc import Callable
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import InputError
+from ..schema import UNITS_PER_METRE
+from .clouds import Cloud
+from .text_clouds import read_text_cloud
+
+MAX_POINTS, MAX_BYTES = 50_000_000, 4 << 30
+_MOST_HEADER_LINES = 100
+Columns = dict[str, NDArray[Any]]
+_LABEL_NAMES = ("label", "scalar_label", "class", "classification", "scalar_classification")
+
+
+def _named(table: NDArray[Any]) -> Columns:
+    return {name: table[name].ravel() for name in table.dtype.names or ()}
+
+
+def _ply(path: Path) -> Columns:
+    from trimesh.exchange.ply import load_ply
+
+    with path.open("rb") as file:
+        elements = load_ply(file, fix_texture=False, skip_materials=True)["metadata"]["_ply_raw"]
+    vertices = elements["vertex"].get("data", {})
+    columns = _named(vertices) if isinstance(vertices, np.ndarray) else vertices
+    if any(len(column) != elements["vertex"]["length"] for column in columns.values()):
+        raise ValueError("it has fewer points than its header says")
+    return {name: np.ravel(column) for name, column in columns.items()}
+
+
+def _pcd(path: Path) -> Columns:
+    from pypcd4 import Encoding, MetaData, PointCloud
+
+    with path.open("rb") as file:
+        lines = []
+        for line in islice(file, _MOST_HEADER_LINES):
+            lines.append(line.decode("latin-1").strip())
+            if line.startswith(b"DATA"):
+                break
+        header = MetaData.parse_header(lines)
+        if header.data == Encoding.ASCII and header.points:
+            # pypcd4 refuses the trailing blanks that Open3D writes, and decimal commas.
+            table = np.loadtxt((line.replace(b",", b".") for line in file), ndmin=2)
+            columns = dict(zip(header.build_dtype().names or (), table.T, strict=True))
+        else:
+            columns = _named(PointCloud.from_path(path).pc_data)
+    if any(len(column) != header.points for column in columns.values()):
+        raise ValueError(f"it has not the {header.points:,} points that its header says")
+    return columns
+
+
+def _npy(path: Path) -> Columns:
+    table = np.load(path, allow_pickle=False)
+    if table.dtype.names:
+        return _named(table)
+    if table.ndim < 2 or table.shape[-1] < 3 or (table.shape[0] == 3 and table.shape[-1] > 16):
+        raise InputError(f"{path} is {table.shape}, not N x 3 or more: x, y, z and so on")
+    return unnamed_columns(table.reshape(-1, table.shape[-1]))
+
+
+def unnamed_columns(table: NDArray[Any]) -> Columns:
+    """x y z first. A label is the fourth of four or five columns, or the last of seven."""
+    label = {4: 3, 5: 3, 7: 6}.get(table.shape[1])
+    return dict(zip("xyz", table.T, strict=False)) | ({"label": table[:, label]} if label else {})
+
+
+def _text(path: Path) -> Columns:
+    names, table = read_text_cloud(path)
+    return dict(zip(names, table.T, strict=True)) if names else unnamed_columns(table)
+
+
+READERS: dict[str, Callable[[Path], Columns]] = {
+    ".ply": _ply,
+    ".pcd": _pcd,
+    ".npy": _npy,
+    **dict.fromkeys((".xyz", ".csv", ".txt", ".asc", ".pts"), _text),
+}
+
+
+def scans_in(folder: Path) -> list[Path]:
+    """At any depth, without hidden files."""
+    paths = (
+        path for path in folder.rglob("*") if path.suffix.lower() in READERS and path.is_file()
+    )
+    return sorted(
+        p for p in paths if not any(n.startswith(".") for n in p.relative_to(folder).parts)
+    )
+
+
+def read_scan(path: Path) -> tuple[tuple[NDArray[Any], ...], NDArray[Any] | None]:
+    """x, y and z of every row, in the file's unit, and the labels if it has some."""
+    if path.suffix.lower() not in READERS:
+        raise InputError(f"{path} must end in one of {', '.join(READERS)}")
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{path} is larger than {MAX_BYTES >> 30} GB, the limit")
+    try:
+        columns = {name.lower(): of for name, of in READERS[path.suffix.lower()](path).items()}
+    except (ValueError, LookupError, TypeError, EOFError, RuntimeError, struct.error) as error:
+        cause = str(error).splitlines()[0] if str(error) else type(error).__name__
+        raise InputError(f"{path} is cut off, damaged or of another format ({cause})") from None
+    if not all(axis in columns and columns[axis].dtype.kind in "fiu" for axis in "xyz"):
+        raise InputError(f"{path} has no points with x, y and z")
+    if len(columns["x"]) > MAX_POINTS:
+        raise InputError(f"{path} has {len(columns['x']):,} points; the limit is {MAX_POINTS:,}")
+    labels = next((columns[name] for name in _LABEL_NAMES if name in columns), None)
+    return tuple(columns[axis] for axis in "xyz"), labels
+
+
+def measured_rows(xyz: tuple[NDArray[Any], ...]) -> NDArray[np.int64]:
+    """Sensors write NaN, or (0, 0, 0), where they got nothing."""
+    x, y, z = xyz
+    with np.errstate(invalid="ignore", over="ignore"):
+        return np.flatnonzero(np.isfinite(x + y + z) & ((x != 0) | (y != 0) | (z != 0)))
+
+
+@lru_cache(maxsize=32)
+def _labelled_scan(path: Path, unit: str, changed_ns: int) -> Cloud:
+    xyz, labels = read_scan(path)
+    if labels is None or (labels != np.rint(labels)).any():
+        raise InputError(f"{path} has no column `label` with each point's class")
+    if len(rows := measured_rows(xyz)) == 0:
+        raise InputError(f"{path} has no points")
+    # Centred, since training is in single precision.
+    centred = (axis[rows] - np.median(axis[rows]) for axis in xyz)
+    return Cloud((*centred, labels[rows]), (1 / UNITS_PER_METRE[unit],) * 3, from_camera=False)
+
+
+def labelled_scan(path: Path, unit: str) -> Cloud:
+    return _labelled_scan(path, unit, path.stat().st_mtime_ns)

@@ -1,0 +1,142 @@
+"""Clouds as images, seen along y: a pixel sums up the points in its column. In cm."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+from torch_geometric.utils import scatter
+
+from ..runtime import exactly
+
+OVERVIEW_CHANNELS, CLOSE_UP_CHANNELS = 8, 12
+_CLOSE_UP_DEPTH = 6.0  # to either side of the shaft
+
+
+class Grid(NamedTuple):
+    """Columns run along x and rows along z. `left` and `top` are the first pixel's corner."""
+
+    cell: float
+    rows: int
+    columns: int
+    left: float
+    top: float
+
+    def halved(self) -> "Grid":
+        return self._replace(cell=2 * self.cell, rows=self.rows // 2, columns=self.columns // 2)
+
+    def centres(self, device: torch.device) -> Tensor:
+        """[x and z, rows, columns]"""
+        x = self.left + (torch.arange(self.columns, device=device) + 0.5) * self.cell
+        z = self.top + (torch.arange(self.rows, device=device) + 0.5) * self.cell
+        return torch.stack(torch.meshgrid(x, z, indexing="xy"))
+
+
+class Binned(NamedTuple):
+    """Points on a grid. Those off it have the pixel after the last."""
+
+    grid: Grid
+    pixel: Tensor
+    place: Tensor  # [3, N]: column, y and row
+
+    @classmethod
+    def of(cls, pos: Tensor, grid_from_cloud: Tensor, grid: Grid, depth: float = 1e4) -> "Binned":
+        scale = pos.new_tensor([1 / grid.cell, 1, 1 / grid.cell])[:, None]
+        offset = grid_from_cloud[:3, 3] - pos.new_tensor([grid.left, 0, grid.top])
+        with exactly(pos):
+            place = torch.addmm(offset[:, None] * scale, grid_from_cloud[:3, :3] * scale, pos.T)
+        column, y, row = place
+        middle = ((column - grid.columns / 2).abs_() < grid.columns / 2) & (y.abs() < depth)
+        middle &= (row - grid.rows / 2).abs_() < grid.rows / 2
+        pixel = row.floor().mul_(grid.columns).add_(column.floor())
+        return cls(grid, pixel.masked_fill_(~middle, grid.rows * grid.columns).long(), place)
+
+    def image(self, values: Tensor, reduce: str = "sum") -> Tensor:
+        """[rows, columns], with 0 where there is no point."""
+        size = self.grid.rows * self.grid.columns
+        return scatter(values, self.pixel, 0, size + 1, reduce)[:size].view(self.grid.rows, -1)
+
+    def counts(self) -> Tensor:
+        return self.image(torch.ones_like(self.place[1]))
+
+
+class View(NamedTuple):
+    """What a network sees, and a point of the surface for each pixel at which it predicts."""
+
+    binned: Binned
+    counts: Tensor
+    features: Tensor  # [channels, rows, columns]
+    surface: Tensor  # [pixels, 3]
+    seen: Tensor  # [pixels]
+
+
+def box_mean(image: Tensor, side: int) -> Tensor:
+    """Over squares of an odd `side`, with 0 outside the image."""
+    for kernel in (1, side), (side, 1):
+        image = functional.avg_pool2d(image[None], kernel, 1, (kernel[0] // 2, kernel[1] // 2))[0]
+    return image
+
+
+def _relief(depth: Tensor, seen: Tensor, side: int) -> Tensor:
+    """How far each pixel lies below its surroundings."""
+    return (depth - box_mean(depth * seen, side) / box_mean(seen, side).clamp_min(1e-6)) * seen
+
+
+def overview(pos: Tensor, view_from_cloud: Tensor, grid: Grid) -> View:
+    """Only differences of depth, since the depth of the motor is not known yet."""
+    binned = Binned.of(pos, view_from_cloud, grid)
+    counts, depth = binned.counts(), binned.image(binned.place[1], "min")
+    seen = (counts > 0).float()
+    slopes = [
+        (depth.roll(-1, axis) - depth.roll(1, axis)) * seen.roll(-1, axis) * seen.roll(1, axis)
+        for axis in (0, 1)
+    ]
+    reliefs = [_relief(depth, seen, side) / cm for side, cm in ((3, 0.3), (7, 1), (21, 4))]
+    thickness = binned.image(binned.place[1], "max") - depth
+    features = [seen, box_mean(seen, 5), *slopes, *reliefs, thickness / 2]
+    x, z = grid.centres(pos.device)
+    surface = torch.stack([x, depth, z], -1).flatten(0, 1)
+    return View(binned, counts, torch.stack(features).tanh_(), surface, seen.flatten())
+
+
+def pooled(image: Tensor) -> Tensor:
+    """Sums of 2 x 2 pixels."""
+    return functional.avg_pool2d(image[None], 2, divisor_override=1)[0]
+
+
+def close_up(pos: Tensor, pivot_from_cloud: Tensor, grid: Grid) -> View:
+    """Its first three channels are each pixel's mean, least and greatest y. It predicts at half
+    its resolution."""
+    binned = Binned.of(pos, pivot_from_cloud, grid, _CLOSE_UP_DEPTH)
+    counts, (column, y, row) = binned.counts(), binned.place
+    seen, centres = (counts > 0).float(), grid.centres(pos.device)
+    sums = torch.stack([binned.image(each) for each in (column.frac() - 0.5, y, row.frac() - 0.5)])
+    across, mean, along = sums / counts.clamp_min(1)
+    nearest, farthest = binned.image(y, "min"), binned.image(y, "max")
+    density = (counts.clamp_min(1) * seen.sum() / counts.sum().clamp_min(1)).log().clamp_min(-4)
+    features = [
+        *(each / 2 for each in (mean, nearest, farthest)),
+        seen,
+        density * seen,
+        across * 4,
+        along * 4,
+        (farthest - nearest).tanh(),
+        *((_relief(mean, seen, side) / cm).tanh() for side, cm in ((3, 0.15), (9, 0.4))),
+        *centres / 6,
+    ]
+    sums[::2] = sums[::2] * grid.cell + centres * counts
+    surface = (pooled(sums) / pooled(counts).clamp_min(1)).flatten(1).T
+    seen = (pooled(counts) > 0).float().flatten()
+    return View(binned, counts, torch.stack(features), surface, seen)
+
+
+def between_pixels(image: Tensor, place: Tensor) -> Tensor:
+    """[N, channels]: a [rows, columns, channels] image, interpolated at `Binned.place`s."""
+    rows, columns = image.shape[:2]
+    x, z = (place[0] - 0.5).clamp(0, columns - 1.001), (place[2] - 0.5).clamp(0, rows - 1.001)
+    first, right, down = z.long() * columns + x.long(), x.frac(), z.frac()
+    pixels = first[:, None] + first.new_tensor([0, 1, columns, columns + 1])
+    shares = [a * b for a in (1 - down, down) for b in (1 - right, right)]
+    return functional.embedding_bag(
+        pixels, image.flatten(0, 1), mode="sum", per_sample_weights=torch.stack(shares, 1)
+    )

@@ -1,0 +1,1 @@
+"""Training MotorNet, and reading a motor off its outputs."""
