@@ -6,10 +6,15 @@ BPY_VERSIONS ?= 4.2.23 4.5.18 5.0.1
 SAMPLES ?= 100
 
 BIN := .venv/bin
+TRAIN := $(BIN)/python -m synmotor_ml.train
+EVALUATE := $(BIN)/python -m synmotor_ml.evaluate
+ML := synmotor_ml/src/synmotor_ml
+EXPERIMENTS := $(basename $(notdir $(wildcard $(ML)/configs/experiment/*.yaml)))
 INSTALLED := .venv/.installed
 BPY_LIBRARIES := libgl1 libsm6 libx11-6 libxfixes3 libxi6 libxkbcommon0 libxrender1 libxxf86vm1
 
 .PHONY: setup demo test test-blenders lint addon addon-all bench bench-images figures real-scan reference pictures bpy-loads
+.PHONY: benchmark-set randomized-set experiments checkpoint
 .DEFAULT_GOAL := setup
 
 setup: $(INSTALLED)
@@ -30,8 +35,8 @@ bpy-loads: setup
 
 demo: setup
 	$(BIN)/synmotor generate "$(WORK)/demo" --count 150 --outputs meshes,crops
-	$(BIN)/python -m synmotor_ml.train "data=$(WORK)/demo" model=dgcnn "run=$(WORK)/runs/demo" max_minutes=4
-	$(BIN)/python -m synmotor_ml.evaluate "data=$(WORK)/demo" "checkpoint=$(WORK)/runs/demo"
+	$(TRAIN) "data=$(WORK)/demo" "run=$(WORK)/runs/demo-motornet" max_minutes=4
+	$(EVALUATE) "data=$(WORK)/demo" "checkpoint=$(WORK)/runs/demo-motornet"
 
 test: bpy-loads
 	$(BIN)/pytest
@@ -61,18 +66,44 @@ bench: bpy-loads
 	$(BIN)/python benchmarks/data_set.py "$(WORK)" --count $(SAMPLES)
 	$(BIN)/python benchmarks/scans.py
 	$(BIN)/python benchmarks/training_step.py
+	$(BIN)/python benchmarks/predicting.py
 
 bench-images: bpy-loads
 	$(BIN)/python benchmarks/images.py
 	$(BIN)/python benchmarks/image_sets.py
 
-figures: setup
-	$(BIN)/synmotor generate "$(WORK)/benchmark" --count 1000
-	$(BIN)/python -m synmotor_ml.train "data=$(WORK)/benchmark" model=dgcnn "run=$(WORK)/runs/dgcnn" preset=cpu max_minutes=40
-	$(BIN)/python -m synmotor_ml.evaluate "data=$(WORK)/benchmark" "checkpoint=$(WORK)/runs/dgcnn"
+benchmark-set: setup
+	$(BIN)/synmotor generate "$(WORK)/benchmark" --count 1000 --outputs scenes,crops
+
+randomized-set: setup
+	$(BIN)/synmotor generate "$(WORK)/randomized" --count 1000 --outputs scenes,crops --preset randomized --seed 1
+
+# Trains the run $(1) on the benchmark with the keys $(2), and scores it.
+define scored
+$(TRAIN) "data=$(WORK)/benchmark" "run=$(WORK)/runs/$(1)" preset=cpu $(2)
+$(EVALUATE) "data=$(WORK)/benchmark" "checkpoint=$(WORK)/runs/$(1)"
+endef
+
+figures: benchmark-set randomized-set
+	$(EVALUATE) "data=$(WORK)/benchmark" "output=$(WORK)/runs/shipped-on-benchmark"
+	$(EVALUATE) "data=$(WORK)/randomized" "output=$(WORK)/runs/shipped-on-randomized"
+	$(call scored,motornet-20,max_minutes=20)
+	$(EVALUATE) "data=$(WORK)/randomized" "checkpoint=$(WORK)/runs/motornet-20" "output=$(WORK)/runs/motornet-20-on-randomized"
+	$(call scored,dgcnn,model=dgcnn max_minutes=40)
+
+experiments: $(EXPERIMENTS:%=experiment-%)
+
+experiment-%: benchmark-set
+	$(call scored,$*,experiment=$* max_minutes=10)
+
+checkpoint: benchmark-set randomized-set
+	$(TRAIN) "data=$(WORK)/benchmark" "data=$(WORK)/randomized" "run=$(WORK)/runs/shipped" \
+		preset=cpu max_minutes=null epochs=5 steps_per_epoch=2000
+	cp "$(WORK)/runs/shipped/best.ckpt" $(ML)/motornet.ckpt
 
 real-scan: setup
 	$(BIN)/python benchmarks/real_scan.py "$(SCAN)" "$(WORK)/real-scan.png"
+	$(BIN)/python -m synmotor_ml.predict "input=$(SCAN)" "output=$(WORK)/real-scan" unit=mm overwrite=true
 
 reference: setup
 	$(BIN)/python tools/reference.py > docs/parameters.md

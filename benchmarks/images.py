@@ -6,8 +6,9 @@ import os
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -24,8 +25,9 @@ from synmotor.motor import sample_spec
 from synmotor.sensors import Sensor
 from synmotor.sensors.film import develop
 
+Row = tuple[str, float, float]  # its name, seconds and PSNR
 GOOD_DB = 36
-CONVERGED = Effort(512, thorough=True)
+CONVERGED = Effort(256, thorough=True)
 RNG = np.random.default_rng(0)  # the benchmark's look draws nothing from it
 
 
@@ -53,18 +55,17 @@ def timed(work: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
     return time.perf_counter() - start, result
 
 
-def ours(seed: int, folder: Path) -> dict[str, tuple[float, float]]:
-    cycles, rows = Cycles(folder), {}
+def ours(seed: int, folder: Path) -> Iterator[Row]:
+    cycles = Cycles(folder)
     window, boxed = in_box(shot(seed))
     converged = develop(cycles(boxed, CONVERGED), boxed.look, RNG)
-    for quality in "draft", "standard", "high":
-        cycles(replace(in_box(shot(seed + 1))[1]), Effort(1))  # so that the scene is loaded anew
+    for quality in "standard", "draft", "high":
+        cycles(in_box(shot(seed + 1))[1], Effort(1))  # so that the scene is loaded anew
         seconds, _ = timed(lambda q: write_images(folder, shot(seed, q), cycles, RNG), quality)
-        rows[f"ours, {quality}"] = seconds, psnr(read_image(folder / RGB)[window], converged)
-    return rows
+        yield f"ours, {quality}", seconds, psnr(read_image(folder / RGB)[window], converged)
 
 
-def theirs(seed: int, folder: Path) -> dict[str, tuple[float, float]]:
+def theirs(seed: int, folder: Path) -> Iterator[Row]:
     peer, whole = BlenderProc(folder), shot(seed)
     (window, boxed), renderer = in_box(whole), peer.bproc.renderer
     peer.show(whole)
@@ -82,13 +83,14 @@ def theirs(seed: int, folder: Path) -> dict[str, tuple[float, float]]:
         return colours
 
     seconds, converged = timed(image, whole)
-    rows, converged = {"BlenderProc, defaults": (seconds, np.inf)}, converged[window]
+    yield "BlenderProc, defaults", seconds, np.inf
+    converged = converged[window]
     for samples in range(1, 65):
         renderer.set_max_amount_of_samples(samples)
         if psnr(image(boxed), converged) >= GOOD_DB:
             break
     seconds, pixels = timed(image, replace(whole, seed=1))
-    return rows | {f"BlenderProc, {samples} samples": (seconds, psnr(pixels[window], converged))}
+    yield f"BlenderProc, {samples} samples", seconds, psnr(pixels[window], converged)
 
 
 def main() -> None:
@@ -97,12 +99,12 @@ def main() -> None:
     seed = parser.parse_args().seed
     with os.fdopen(os.dup(1), "w") as out, Path(os.devnull).open("w") as nowhere:
         os.dup2(nowhere.fileno(), 1)  # Blender's progress
-        with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-            rows = ours(seed, Path(folder)) | theirs(seed, Path(folder))
         print("| | Seconds | Against `standard` | PSNR in the box |\n|---|---|---|---|", file=out)
-        for name, (seconds, decibels) in rows.items():
-            ratio = seconds / rows["ours, standard"][0]
-            print(f"| {name} | {seconds:.1f} | {ratio:.1f} | {decibels:.1f} |", file=out)
+        with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+            standard = 0.0
+            for name, seconds, db in chain(ours(seed, Path(folder)), theirs(seed, Path(folder))):
+                ratio = seconds / (standard := standard or seconds)
+                print(f"| {name} | {seconds:.1f} | {ratio:.1f} | {db:.1f} |", file=out, flush=True)
     sys.stderr.flush()
 
 

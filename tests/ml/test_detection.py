@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from manifold3d import Manifold
 from scipy.spatial.transform import Rotation
 
-from synmotor_ml.detection import average_precision, detection_metrics
+from synmotor_ml.detection import average_precision, detection_metrics, matched
 from synmotor_ml.geometry import Box
 
 
@@ -48,7 +48,7 @@ def test_average_precision_takes_the_envelope():
 def test_a_true_box_counts_once_and_only_for_its_kind():
     twice = [cube(score=0.9), cube(0.01, score=0.8)], [cube()]
     off = [cube(0.25, score=0.7)], [cube(), cube(kind="cover_screw")]  # an IoU of 0.6
-    metrics = detection_metrics([twice, off, ([], [])])
+    metrics = detection_metrics([matched(*twice), matched(*off), matched([], [])])
     assert metrics["ap3d70_motor"] == 50
     assert metrics["ap3d50_motor"] == pytest.approx(100 * (1 + 2 / 3) / 2)
     assert (metrics["ap3d25_cover_screw"], metrics["ap3d25_side_screw"]) == (0, None)

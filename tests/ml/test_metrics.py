@@ -98,7 +98,7 @@ def test_an_interval_is_that_of_the_binomial():
     truth = motors([0] * 400, [3] * 400, *[{}] * 400)
     guess = Predictions(np.arange(400) % 5 // 4, None, None, None)  # 80% are right
     half = 1.96 * np.sqrt(80 * 20 / 400)
-    assert intervals(guess, truth) == {
+    assert intervals(400, lambda rows: all_metrics(guess.take(rows), truth.take(rows))) == {
         "type_accuracy": pytest.approx([80 - half, 80 + half], abs=0.5)
     }
 

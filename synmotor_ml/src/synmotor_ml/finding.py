@@ -46,6 +46,8 @@ class Finding:
     bounds: Array  # [low and high, 3], in the pivot frame
     points: list[KeyPoint]
     score: float = 1
+    type_score: float = 1
+    has_fixture: bool = True  # without one, the rotations are against nothing
 
     def of_kind(self, *kinds: str) -> list[KeyPoint]:
         return [point for point in self.points if point.kind in kinds]
@@ -67,7 +69,8 @@ class Finding:
             elif point.slot:
                 screws[point.slot - 1] = position
         turned = WORLD_FROM_FIXTURE @ self.fixture_from_pivot[:3, :3] @ WORLD_FROM_FIXTURE.T
-        values[ROTATION] = Rotation.from_matrix(turned).as_euler("xyz", degrees=True)
+        if self.has_fixture:
+            values[ROTATION] = Rotation.from_matrix(turned).as_euler("xyz", degrees=True)
         return values
 
     def boxes(self) -> list[Box]:

@@ -1,6 +1,7 @@
 """The benchmark's metrics, each over a whole split. One that has nothing to measure is None."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -103,11 +104,11 @@ def all_metrics(predictions: Predictions, truth: Motors) -> Metrics:
     }
 
 
-def intervals(predictions: Predictions, truth: Motors) -> dict[str, list[float]]:
-    """Each metric's 95% interval, by drawing the motors again with replacement."""
+def intervals(count: int, of_rows: Callable[[Integers], Metrics]) -> dict[str, list[float]]:
+    """Each metric's 95% interval, by drawing the `count` motors again with replacement."""
     rng, drawn = np.random.default_rng(0), defaultdict[str, list[float]](list)
-    for rows in rng.integers(len(truth), size=(_RESAMPLES, len(truth))):
-        for name, value in all_metrics(predictions.take(rows), truth.take(rows)).items():
+    for rows in rng.integers(count, size=(_RESAMPLES, count)):
+        for name, value in of_rows(rows).items():
             drawn[name] += [] if value is None else [value]
     return {name: np.percentile(of, (2.5, 97.5)).tolist() for name, of in drawn.items() if of}
 

@@ -73,6 +73,7 @@ def _summary(motor: Finding, labels: Integers, unit: str, usual_top: float) -> d
         "unit": unit,
         "score": round(motor.score, 4),
         "type": motor.motor_type,
+        "type_score": round(motor.type_score, 4),
         "cover_screws": len(motor.of_kind("cover_screw")),
         "attributes": {column: value for column, value in values if not np.isnan(value)},
         "pose": [*([*row, along] for row, along in rows), [0, 0, 0, 1]],

@@ -55,6 +55,20 @@ class Cloud:
         return np.asarray(self.columns[3], np.int64)
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _Records(Cloud):
+    """Whole points are picked six times faster than each of their columns."""
+
+    points: NDArray[Any]
+
+    @classmethod
+    def of(cls, points: NDArray[Any]) -> Cloud:
+        return cls(tuple(points[name] for name in ("x", "y", "z", "label")), points=points)
+
+    def __getitem__(self, rows: NDArray[np.int64]) -> Cloud:
+        return self.of(self.points.take(rows))
+
+
 def _map_ply(path: Path) -> Cloud:
     with path.open("rb") as file:
         header = _HEADER.match(file.read(4096))
@@ -67,8 +81,7 @@ def _map_ply(path: Path) -> Cloud:
         raise InputError(
             f"{path} is cut off: it has {found} of its {count} points; delete it and {REMAKE}"
         )
-    points = np.asarray(np.memmap(path, point, "r", header.end(), count))
-    return Cloud(tuple(points[name] for name in ("x", "y", "z", "label")))
+    return _Records.of(np.asarray(np.memmap(path, point, "r", header.end(), count)))
 
 
 def _map_published(path: Path) -> Cloud:

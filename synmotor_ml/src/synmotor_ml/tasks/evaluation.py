@@ -17,7 +17,7 @@ from ..data.crops import Crops
 from ..data.layouts import read_splits
 from ..data.motors import Integers, Motors
 from ..data.records import read_record, scene_of, scene_path
-from ..detection import Scene, detection_metrics
+from ..detection import Scene, detection_metrics, matched
 from ..finding import recorded_boxes
 from ..geometry import looking
 from ..metrics import Metrics, Predictions, all_metrics, intervals, selection_score
@@ -33,16 +33,16 @@ from .runs import CONFIG, load_network, replacing
 _DRAWN = 3  # of the best, and of the worst
 
 
-def _detection(network: Network, motors: Motors) -> Metrics:
+def _detections(network: Network, motors: Motors) -> list[Scene]:
     """From the uncropped scenes, if the network looks at such and the set has them all."""
-    if not (network.detects and all(map(scene_path, motors.crop_paths))):
-        return {}
+    if not (network.detects and all(scene_path(c) and read_record(c) for c in motors.crop_paths)):
+        return []
     scenes: list[Scene] = []
     for crop in tqdm(motors.crop_paths, "scenes", unit="scan", disable=None):
         if (cloud := scene_of(crop)) and (record := read_record(crop)):
             found = network.predict(cloud).finding
-            scenes.append((found.boxes() if found else [], recorded_boxes(record)))
-    return detection_metrics(scenes)
+            scenes.append(matched(found.boxes() if found else [], recorded_boxes(record)))
+    return scenes
 
 
 def _confusions(predictions: Predictions, motors: Motors) -> list[str]:
@@ -114,14 +114,20 @@ def run_evaluation(
     with autocast(device, config.precision):
         with tqdm(total=len(crops), desc=config.split, unit="scan", disable=None) as bar:
             predictions = predict_crops(network, crops, on_crop=lambda *_: bar.update())
-        ours = all_metrics(predictions, motors) | _detection(network, motors)
+        scenes = _detections(network, motors)
+
+        def of_rows(rows: Integers) -> Metrics:
+            boxes = detection_metrics([scenes[row] for row in rows if scenes])
+            return all_metrics(predictions.take(rows), motors.take(rows)) | boxes
+
+        ours = of_rows(np.arange(len(motors)))
         theirs = all_metrics(baseline(splits["train"], motors, predictions.confusions), motors)
         print(f"{len(motors)} {config.split} scans\n{text_table(model['name'], ours, theirs)}")
         pictures = _pictures(network, crops, predictions, theirs)
 
     run = checkpoint if checkpoint.is_dir() else checkpoint.parent
     result = ours | {"split": config.split, "samples": len(motors), "baseline": theirs}
-    result |= {"intervals": intervals(predictions, motors)}
+    result |= {"intervals": intervals(len(motors), of_rows)}
     settings = (
         (run / CONFIG).read_text("utf-8") if (run / CONFIG).exists() else OmegaConf.to_yaml(model)
     )

@@ -70,6 +70,10 @@ class Loop(lightning.LightningModule):
             bar_format="{l_bar}{bar}| {elapsed}<{remaining}",
         )  # fmt: skip
 
+    def on_train_epoch_start(self) -> None:
+        self._waited, self._epoch_started = 0.0, time.monotonic()
+        self._waiting_since = self._epoch_started
+
     def on_train_batch_start(self, batch: list[Data], batch_idx: int) -> None:
         # Dropout then does not depend on whether the run was resumed.
         torch.manual_seed(self.config.seed * 1_000_003 + self.state.steps)
@@ -82,6 +86,7 @@ class Loop(lightning.LightningModule):
             for group in optimiser.param_groups:
                 group["lr"] = rate
         self.log("learning_rate", rate, batch_size=1)
+        self._waited += time.monotonic() - self._waiting_since
 
     def training_step(self, batch: list[Data], batch_idx: int) -> None:
         updates = self.recipe.updates(batch, self._used())
@@ -104,8 +109,10 @@ class Loop(lightning.LightningModule):
         self.state.steps += 1
         self.trainer.should_stop = self._used() >= 1
         self._bar.update(100 * self._used() - self._bar.n)
+        self._waiting_since = time.monotonic()
 
     def on_train_epoch_end(self) -> None:
+        self.log("loading_share", self._waited / (time.monotonic() - self._epoch_started))
         self.network.eval()
         with autocast(self.device.type, self.config.precision):
             predictions = predict_crops(self.network, self.validation, self.recipe.for_validation)

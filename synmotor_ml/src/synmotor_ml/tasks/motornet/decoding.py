@@ -17,6 +17,7 @@ _SIZE_OF = {"pot_end": 0, "stub_end": 1, "lower_gear": 2, "upper_gear": 3}
 _LEAST_HEAT = dict.fromkeys(SCREW_KINDS, 0.35) | dict.fromkeys(GEAR_KINDS, 0.15)  # to be there
 _VOTERS_CM = 0.45  # from a peak; two screws are at least 0.84 apart
 _END_VOTERS_CM = 1.5  # an end of the pot may be hidden, and its heat is then spread out
+_LEAST_FIXTURE_CM2 = 5.0
 _APART = 5  # pixels, the side of a square with one peak
 _GAP_NATS = 3.0  # against a slot past the number of screws, which means that one is missing
 
@@ -80,13 +81,16 @@ def finding_of(found: Measures, pivot_from_near: Array, near_from_cloud: Array) 
     for point in points:
         if point.kind in GEAR_KINDS:
             sizes[2 + GEAR_KINDS.index(point.kind)] = point.diameter
+    has_fixture = bool(found.fixture.trust.sum() * KEY_GRID.cell**2 > _LEAST_FIXTURE_CM2)
     return Finding(
         np.linalg.inv(pivot_from_near @ near_from_cloud),
-        fixture_from_near @ np.linalg.inv(pivot_from_near),
+        fixture_from_near @ np.linalg.inv(pivot_from_near) if has_fixture else np.eye(4),
         int(found.motor_type.argmax()),
         sizes,
         top,
         np.sort(bounds, axis=0),
         points,
         float(found.is_motor.sigmoid()),
+        float(found.motor_type.softmax(1).max()),
+        has_fixture,
     )

@@ -36,13 +36,12 @@ def _pushed(pos: Floats, view: Array, depths: Floats, kept: Integers) -> Floats:
 
 def _ghosts(pos: Floats, labels: Integers, rng: Generator) -> Floats:
     """Clumps in the air round the motor, such as reflections leave."""
-    anchors = np.flatnonzero(labels) if labels.any() else np.arange(len(labels))
     clumps = [
         pos[anchor]
         + rng.normal(0, _GHOSTS_AWAY, 3)
         + rng.normal(size=(int(len(pos) * rng.uniform(*_GHOST_SHARE)), 3))
         @ rng.normal(0, rng.uniform(*_GHOST_SPREAD), (3, 3))
-        for anchor in rng.choice(anchors, rng.integers(1, _MOST_GHOSTS + 1))
+        for anchor in rng.choice(np.flatnonzero(labels), rng.integers(1, _MOST_GHOSTS + 1))
     ]
     return np.concatenate(clumps).astype(np.float32)
 
@@ -61,9 +60,21 @@ def distorted(pos: Floats, labels: Integers, view: Array, rng: Generator) -> Lab
     return np.hstack([moved.T, ghosts.T]).T, np.pad(labels.take(kept), (0, len(ghosts)))
 
 
+def without_fixture(pos: Floats, labels: Integers, view: Array, rng: Generator) -> Labelled:
+    """The motor alone, or over a table."""
+    on_motor = labels > 0
+    if rng.random() < 0.5:
+        return pos[on_motor], labels[on_motor]
+    normal = (view + rng.normal(0, 0.12, 3)).astype(np.float32)
+    depths = pos @ normal
+    table = np.percentile(depths[on_motor], 90) + rng.uniform(0.5, 4)
+    below = (table - depths + rng.normal(0, rng.uniform(0, 0.1), len(pos))) / (normal @ view)
+    return _pushed(pos, view, (below * ~on_motor).astype(np.float32), np.arange(len(pos))), labels
+
+
 def without_motor(pos: Floats, labels: Integers, view: Array, rng: Generator) -> Labelled:
     """The empty fixture, or hills and ledges where the motor was."""
-    if not labels.any() or (rng.random() < 0.4 and not labels.all()):
+    if rng.random() < 0.4 and not labels.all():
         return pos[labels == 0], labels[labels == 0]
     flat = rng.uniform(-_HILLS_REACH, _HILLS_REACH, (len(pos), 2)) @ looking(view)[:3:2, :3]
     pos = (flat + pos[labels > 0].mean(axis=0)).astype(np.float32)

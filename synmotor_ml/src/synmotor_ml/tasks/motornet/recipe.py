@@ -74,7 +74,12 @@ class MotornetRecipe(Recipe):
                 f"{path} has no sample.json with its poses, which motornet needs to learn from "
                 "scratch; use preset=finetune, or model=dgcnn"
             )
-        if not (found := self.network.find(cloud := self.crops.points(row))):
+        cloud = self.crops.points(row)
+        # Its labels say where the motor is, if an unfamiliar cell hides it.
+        if not (
+            found := self.network.find(cloud)
+            or self.network.find(cloud[np.flatnonzero(cloud.labels)])
+        ):
             raise InputError(
                 f"no motor is found in {path}, so it cannot be tuned on; is unit= right?"
             )

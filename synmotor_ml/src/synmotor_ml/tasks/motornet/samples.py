@@ -13,13 +13,14 @@ from ...finding import KINDS, Finding
 from ...geometry import apply, looking, pose, shift, turn
 from ...models.motornet import OVERVIEW_CELL
 from ...nn.height_maps import Grid
-from .distortion import distorted, without_motor
+from .distortion import distorted, without_fixture, without_motor
 
 OVERVIEW = Grid(OVERVIEW_CELL, rows=80, columns=80, left=-20, top=-20)
 MOST_KEY_POINTS = 12
 _OVERVIEW_POINTS, _OVERVIEW_SHARE = 30_000, 1 / 12  # of a cloud's points: the more of the two
 # Shares of the samples
-_WRONG_WAY_UP, _MISPLACED, _NO_MOTOR, _THINNED, _DISTORTED = 0.05, 0.06, 0.05, 0.15, 0.25
+_WRONG_WAY_UP, _MISPLACED, _THINNED = 0.05, 0.06, 0.15
+_CHANGES = ((without_fixture, 0.06), (without_motor, 0.05), (distorted, 0.25))
 # Spreads of the error in a close-up's pose, in degrees and cm: refined, after the overview, and
 # after a poor one
 _POSE_ERRORS, _POSE_ERROR_SHARES = ((0.7, 0.1), (3, 0.4), (8, 1)), (0.6, 0.25, 0.15)
@@ -50,9 +51,9 @@ def _tensors(**arrays: object) -> dict[str, torch.Tensor]:
 
 def _points(cloud: Cloud, known: Known, rng: Generator) -> tuple[torch.Tensor, Integers]:
     pos, labels = cloud.centimetres(), cloud.labels
-    if (chance := rng.random()) < _NO_MOTOR + _DISTORTED:
-        change = without_motor if chance < _NO_MOTOR else distorted
-        pos, labels = change(pos, labels, known.view, rng)
+    for change, share in _CHANGES:
+        if rng.random() < share and labels.any():
+            pos, labels = change(pos, labels, known.view, rng)
     return torch.from_numpy(pos), labels
 
 
