@@ -249,8 +249,8 @@ def test_fine_tuning_learns_a_user_s_labels_and_keeps_the_rest(fresh, sample, tm
             scans / crop.parent.name,
             np.c_[points, np.where(labels == connector, container, labels)],
         )
-    flags = ["unit=mm", "epochs=1", "steps_per_epoch=40", "batch_size=2", "warm_up_steps=0"]
-    train(scans, tmp_path / "run", [*flags, "learning_rate=1e-3"])
+    flags = ["unit=mm", "epochs=1", "steps_per_epoch=60", "batch_size=2", "warm_up_steps=5"]
+    train(scans, tmp_path / "run", [*flags, "learning_rate=3e-3"])
     points, labels = cloud(sample / "crop.ply")
     result = Predictor(tmp_path / "run")(points)
     assert np.mean(result.labels[labels == connector] == container) > 0.8

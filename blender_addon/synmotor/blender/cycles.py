@@ -29,7 +29,7 @@ class Effort(NamedTuple):
     thorough: bool = False  # the denoiser's best and slowest
 
 
-_EFFORTS = {"draft": Effort(1, 1), "standard": Effort(8, 1), "high": Effort(64, thorough=True)}
+_EFFORTS = {"draft": Effort(1, 1), "standard": Effort(12, 1), "high": Effort(64, thorough=True)}
 _WITHOUT_DENOISER = {"draft": Effort(16, 4), "standard": Effort(96, 16), "high": Effort(512, 64)}
 
 

@@ -82,6 +82,7 @@ def _pictures(
             "SLE": singly[row]["sle_xyz"],
         }
         said = ", ".join(f"{name} {value:.3g}" for name, value in ours.items() if value is not None)
+        said = "no motor" if guess.motor_type == -1 else said
         true = f"{motors.ids[row]}: true" + (f", type {motors.types[row]}" * (not motors.unit))
         panels = [
             (title, draw_points(points, of, frame, window, 420))
