@@ -44,7 +44,7 @@ def memory(out: Path, count: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--count", type=int, default=30, help="Samples in a timed set")
+    parser.add_argument("--count", type=int, default=20, help="Samples in a timed set")
     parser.add_argument("--images", type=int, default=1000, help="For the memory; 0 leaves it out")
     arguments = parser.parse_args()
     runs = [("command", arguments.count, 1280), ("Python", arguments.count, 640)]
