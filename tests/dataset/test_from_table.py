@@ -4,13 +4,13 @@ from pathlib import Path
 
 import pytest
 from helpers import assert_one_line, shared, specs
-from hypothesis import given
+from hypothesis import example, given
 
 from synmotor.cli import main
 from synmotor.dataset import generate, read_table
 from synmotor.dataset.tables import attribute_tables
 from synmotor.errors import SynMotorError
-from synmotor.motor import COLUMNS, attributes_of, sample_spec
+from synmotor.motor import COLUMNS, MotorSpec, attributes_of, sample_spec
 
 CLEAN = attribute_tables([attributes_of(sample_spec(5, i), (1.5, -2, 3)) for i in range(5)])
 CLEAN = CLEAN["attributes.csv"].decode()
@@ -28,6 +28,9 @@ def with_cell(row, column, cell):
 
 
 @given(specs(("motor", "screws", "dismantle")))
+@example(MotorSpec(pot_off=True, bottom_length_cm=4, sub_bottom_length_cm=0.6))
+@example(MotorSpec(pot_off=True, bottom_length_cm=12, sub_bottom_length_cm=3))
+@example(MotorSpec(type=3, pot_off=True, lower_gear_offset_cm=6, one_gear_screw_3_offset_cm=2.3))
 def test_a_motor_comes_back_from_its_own_table(spec):
     wanted = attributes_of(spec)
     with tempfile.TemporaryDirectory() as folder:

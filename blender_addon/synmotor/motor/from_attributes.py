@@ -48,13 +48,26 @@ def spec_from_attributes(given: Values, seed: int, index: int, population: Popul
     fixed = _read_off(given)
     rng = stream("table", seed, index)
     kept = drawn_once(fixed["type"], population, rng, stream("dismantle", seed, index)) | fixed
-    for _ in range(ATTEMPTS):
+    pot_unknown = kept.get("pot_off") and given.get("lower_gear_z_cm")
+    for attempt in range(2 * ATTEMPTS if pot_unknown else ATTEMPTS):
         values = _DEFAULTS | draw_values(kept, population.motor, rng)
+        if attempt >= ATTEMPTS:
+            values |= _any_pot(given["lower_gear_z_cm"], rng)
         try:
             return _checked(*_best_turn(given, values))
         except SynMotorError as error:
             refusal = error
     raise refusal
+
+
+def _any_pot(gear_z: float, rng: np.random.Generator) -> dict[str, float]:
+    """For a pot that is off, and that no motor of the population could have had."""
+    names = "lower_gear_offset_cm", "sub_bottom_length_cm", "bottom_length_cm"
+    offset, stub, pot = (MotorSpec.declared()[name] for name in names)
+    # Drawn past its limits, so that these themselves come up too.
+    drawn = np.clip(rng.uniform(offset.low - 0.5, offset.high + 0.5), offset.low, offset.high)
+    left = np.clip(gear_z - drawn - (pot.low + pot.high) / 2, stub.low, stub.high)
+    return {names[0]: round(float(drawn), 4), names[1]: round(float(left), 4)}
 
 
 def _best_turn(given: Values, values: dict[str, Any]) -> tuple[dict[str, Any], list[_Misfit]]:
