@@ -56,6 +56,10 @@ class Binned(NamedTuple):
         size = self.grid.rows * self.grid.columns
         return scatter(values, self.pixel, 0, size + 1, reduce)[:size].view(self.grid.rows, -1)
 
+    def at_points(self, image: Tensor) -> Tensor:
+        """The value of each point's pixel, and 0 off the grid."""
+        return functional.pad(image.flatten(), (0, 1))[self.pixel]
+
     def counts(self) -> Tensor:
         return self.image(torch.ones_like(self.place[1]))
 
@@ -75,6 +79,11 @@ def box_mean(image: Tensor, side: int) -> Tensor:
     for kernel in (1, side), (side, 1):
         image = functional.avg_pool2d(image[None], kernel, 1, (kernel[0] // 2, kernel[1] // 2))[0]
     return image
+
+
+def widened(image: Tensor, side: int) -> Tensor:
+    """The greatest value in squares of an odd `side`."""
+    return functional.max_pool2d(image[None].float(), side, 1, side // 2)[0]
 
 
 def _relief(depth: Tensor, seen: Tensor, side: int) -> Tensor:

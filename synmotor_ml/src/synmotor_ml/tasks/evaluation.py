@@ -35,13 +35,14 @@ _DRAWN = 3  # of the best, and of the worst
 
 def _detections(network: Network, motors: Motors) -> list[Scene]:
     """From the uncropped scenes, if the network looks at such and the set has them all."""
-    if not (network.detects and all(scene_path(c) and read_record(c) for c in motors.crop_paths)):
+    if not (network.detects and all(map(scene_path, motors.crop_paths))):
         return []
     scenes: list[Scene] = []
     for crop in tqdm(motors.crop_paths, "scenes", unit="scan", disable=None):
-        if (cloud := scene_of(crop)) and (record := read_record(crop)):
-            found = network.predict(cloud).finding
-            scenes.append(matched(found.boxes() if found else [], recorded_boxes(record)))
+        if not ((record := read_record(crop)) and (cloud := scene_of(crop))):
+            return []
+        found = network.predict(cloud).finding
+        scenes.append(matched(found.boxes() if found else [], recorded_boxes(record)))
     return scenes
 
 

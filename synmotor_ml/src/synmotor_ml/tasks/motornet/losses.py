@@ -18,7 +18,7 @@ from ...models.motornet import (
     Measures,
     MotorNet,
 )
-from ...nn.height_maps import View, close_up, overview, pooled
+from ...nn.height_maps import View, close_up, overview, pooled, widened
 from ...nn.rigid_fit import moved
 from ...runtime import exactly
 from ...schema import SCREW_CLASSES
@@ -141,18 +141,14 @@ def _whole_motor_losses(found: Measures, samples: list[Data], real: Tensor) -> L
     }
 
 
-def _widened(mask: Tensor, side: int) -> Tensor:
-    return functional.max_pool2d(mask[None].float(), side, 1, side // 2)[0]
-
-
 def _points_to_learn(view: View, labels: Tensor) -> Tensor:
     highest, lowest = (view.binned.image(labels.float(), of) for of in ("max", "min"))
     lowest = lowest.where(view.counts > 0, highest.max())
     screws = (highest >= SCREW_CLASSES.start) & (highest < SCREW_CLASSES.stop)
-    border = _widened(highest, 3) > -_widened(-lowest, 3)
-    chance = torch.maximum(_widened(screws, 5) * _NEAR_SCREW, border * _NEAR_BORDER)
+    border = widened(highest, 3) > -widened(-lowest, 3)
+    chance = torch.maximum(widened(screws, 5) * _NEAR_SCREW, border * _NEAR_BORDER)
     chance = torch.maximum(chance, (highest > 0) * _ON_MOTOR).clamp_min(_ELSEWHERE)
-    chance = functional.pad(chance.flatten(), (0, 1))[view.binned.pixel]
+    chance = view.binned.at_points(chance)
     return (torch.rand_like(chance) < chance).nonzero()[:, 0]
 
 

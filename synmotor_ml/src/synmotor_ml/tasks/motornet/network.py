@@ -14,7 +14,7 @@ from ...data.motors import Array, Integers
 from ...finding import CM_PER_METRE, Finding
 from ...geometry import shift
 from ...models.motornet import CLOSE_UP, KEY_GRID, Measures, MotorNet
-from ...nn.height_maps import View, close_up
+from ...nn.height_maps import View, close_up, widened
 from ...runtime import exactly
 from ...schema import COLUMNS, SIZES
 from ..base import Network, Prediction
@@ -49,9 +49,9 @@ class Motornet(Network):
         return float(self.mean[SIZES][:2].sum())
 
     def _labels(self, found: Measures, view: View) -> Integers:
-        chance = (found.motor.trust > _MAYBE_MOTOR).view(1, 1, KEY_GRID.rows, -1).float()
-        chance = functional.interpolate(functional.max_pool2d(chance, 3, 1, 1), scale_factor=2.0)
-        points = functional.pad(chance.flatten(), (0, 1))[view.binned.pixel].nonzero()[:, 0]
+        maybe = widened((found.motor.trust > _MAYBE_MOTOR).view(KEY_GRID.rows, -1), 3)
+        maybe = functional.interpolate(maybe[None, None], scale_factor=2.0)
+        points = view.binned.at_points(maybe).nonzero()[:, 0]
         labels, fine = torch.zeros_like(view.binned.pixel), found.fine[0].float()
         for some in points.split(_POINTS_AT_ONCE):
             labels[some] = self.model.label(fine, view, some).argmax(1)
