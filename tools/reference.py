@@ -2,7 +2,7 @@
 
 import json
 
-from synmotor.dataset import ExportOptions, ScanOptions, Settings
+from synmotor.dataset import ExportOptions, ScanOptions, Settings, ViewOptions
 from synmotor.dataset.generate import Run
 from synmotor.motor import MotorSpec
 from synmotor.params import Params
@@ -39,6 +39,7 @@ def page() -> str:
         "A sensor: `Sensor`, `[sensor]` and `synmotor scan`": Sensor,
         "A scan's file: `ScanOptions` and `synmotor scan`": ScanOptions,
         "Placing the sensor: `synmotor scan`": Placement,
+        "Partial views: `ViewOptions` and `synmotor views`": ViewOptions,
     }
     return INTRODUCTION + "".join(table(title, group) for title, group in groups.items())
 

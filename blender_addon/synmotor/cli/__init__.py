@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from .. import __version__
-from . import data_sets, motor, scan
+from . import data_sets, motor, scan, views
 from .parsing import Parser, run
 
 # Each function gives a parser its flags and its action; its docstring is the command's help.
@@ -13,6 +13,7 @@ _COMMANDS = {
     "report": data_sets.add_report,
     "export": data_sets.add_export,
     "scan": scan.add_scan,
+    "views": views.add_views,
     "motor": motor.add_motor,
 }
 

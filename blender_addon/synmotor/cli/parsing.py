@@ -50,22 +50,23 @@ def given(arguments: argparse.Namespace, group: type[Params]) -> dict[str, Any]:
 class Bar:
     """Shown from its first call on, so that a refusal is the only line."""
 
-    def __init__(self) -> None:
+    def __init__(self, unit: str) -> None:
+        self.unit = unit
         self.bar: Any = None
 
     def __call__(self, done: int, total: int) -> None:
         if self.bar is None:
             interval = 0.1 if sys.stderr.isatty() else 5
-            self.bar = tqdm(total=total, initial=done, unit="sample", mininterval=interval)
+            self.bar = tqdm(total=total, initial=done, unit=self.unit, mininterval=interval)
         self.bar.update(done - self.bar.n)
 
 
 @contextlib.contextmanager
-def progress_bar() -> Iterator[Bar]:
+def progress_bar(unit: str = "sample") -> Iterator[Bar]:
     # tqdm's own lock imports multiprocessing, which holds on to a `blender -P` script's module
     # after Blender has freed it, and Blender then crashes as it quits.
     tqdm.set_lock(threading.RLock())
-    progress = Bar()
+    progress = Bar(unit)
     try:
         yield progress
     finally:

@@ -6,10 +6,12 @@ from .generate import Cancelled, generate
 from .layouts import export_data_set
 from .mesh_reader import read_meshes
 from .motor_export import ExportOptions, export_motor
+from .object_views import ViewOptions
 from .report import write_report
 from .sample import OUTPUTS
 from .settings import Settings, read_sensor, read_settings
 from .table_motors import Table, read_table
+from .views import make_views
 
 __all__ = [
     "OUTPUTS",
@@ -18,10 +20,12 @@ __all__ = [
     "ScanOptions",
     "Settings",
     "Table",
+    "ViewOptions",
     "check",
     "export_data_set",
     "export_motor",
     "generate",
+    "make_views",
     "read_meshes",
     "read_sensor",
     "read_settings",

@@ -11,10 +11,10 @@ from typing import Any
 from ..cores import available_cores
 from ..errors import SynMotorError, describe
 from ..motor import MotorSpec, attributes_of
+from .batch import Progress
 from .check_labels import label_problems
 from .files import read_text, sha256
 from .folder import listings
-from .generate import Progress
 from .sample import RECORD
 from .sample_folder import REPLACING, sample_folder
 from .stored import DataSet, open_data_set

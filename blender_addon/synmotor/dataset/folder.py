@@ -1,20 +1,18 @@
 """A data set's folder: whose it is, and the files that describe all of it."""
 
 import hashlib
-import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-import filelock
-
 from .. import __version__
 from ..errors import SynMotorError
 from ..motor import CLASSES, GEOMETRY_VERSION, INSTANCES, Attributes
 from .annotations import coco_files
-from .files import json_bytes, read_json
+from .batch import held, manifest_in, put, refuse_differences
+from .files import json_bytes
 from .images import RGB
 from .sample import GivenMotor
 from .sample_folder import read_record, sample_folder
@@ -24,8 +22,6 @@ from .tables import data_set_tables, splits_of
 FORMAT = "synmotor"
 FORMAT_VERSION = 1
 MANIFEST = "dataset.json"
-_STAGING = ".synmotor-partial"
-_LOCK = ".synmotor-lock"
 
 
 def _digest(motors: Sequence[GivenMotor]) -> str:
@@ -40,8 +36,6 @@ def listings(records: Sequence[dict[str, Any]], views: int) -> dict[str, bytes]:
 
 
 class Folder:
-    """Files are written under `staging` and then renamed, so each is whole or absent."""
-
     def __init__(
         self,
         path: Path,
@@ -52,52 +46,27 @@ class Folder:
     ) -> None:
         self._with_images = with_images
         self.path, self.settings, self.seed, self.table = path, settings, seed, table
-        self.staging, self._portable = path / _STAGING, settings.portable()
+        self._portable = settings.portable()
 
     @contextmanager
     def claimed(self, count: int) -> Iterator[int]:
         """Hold the folder for a run of `count`; yields how many samples its tables list now."""
         self._manifest_found()  # before the lock, so that a refused folder is not touched
-        self.path.mkdir(parents=True, exist_ok=True)
-        try:
-            with filelock.FileLock(self.path / _LOCK, blocking=False):
-                found = self._manifest_found() or {"count": 0, "table": None}
-                shutil.rmtree(self.staging, ignore_errors=True)
-                self.staging.mkdir(exist_ok=True)
-                rows = -(-count // self.settings.camera.views)
-                self._table_rows = max(rows, (found["table"] or {"rows": 0})["rows"])
-                self._write_manifest(found["count"])
-                (self.path / "samples").mkdir(exist_ok=True)
-                try:
-                    yield found["count"]
-                finally:
-                    shutil.rmtree(self.staging, ignore_errors=True)
-        except filelock.Timeout:
-            raise SynMotorError(f"another run is writing to {self.path}") from None
+        with held(self.path):
+            found = self._manifest_found() or {"count": 0, "table": None}
+            rows = -(-count // self.settings.camera.views)
+            self._table_rows = max(rows, (found["table"] or {"rows": 0})["rows"])
+            self._write_manifest(found["count"])
+            (self.path / "samples").mkdir(exist_ok=True)
+            yield found["count"]
 
     def _manifest_found(self) -> dict[str, Any] | None:
         """Raises unless the folder is new, empty, or this same data set."""
-        path = self.path / MANIFEST
-        if self.path.exists() and not self.path.is_dir():
-            raise SynMotorError(f"{self.path} is a file, not a folder")
-        found = read_json(path, "restore it, or choose another folder") if path.is_file() else {}
-        if found.get("format") != FORMAT:
-            others = sorted({entry.name for entry in self.path.glob("*")} - {_STAGING, _LOCK})
-            if others:
-                raise SynMotorError(
-                    f"{self.path} is not a SynMotor data set and holds other files, such as "
-                    f"{others[0]}; choose a new or empty folder"
-                )
-            return None
+        found = manifest_in(self.path, MANIFEST, FORMAT, "data set")
         try:
-            differences = self._differences(found)
+            refuse_differences(self.path, self._differences(found) if found else [])
         except KeyError as error:
-            raise SynMotorError(f"{path} is damaged: it has no {error}") from None
-        if differences:
-            raise SynMotorError(
-                f"{self.path} was made with {'; '.join(differences)}. "
-                "Use the same again, or choose another folder"
-            )
+            raise SynMotorError(f"{self.path / MANIFEST} is damaged: it has no {error}") from None
         return found
 
     def _differences(self, found: dict[str, Any]) -> list[str]:
@@ -123,13 +92,6 @@ class Folder:
             return [f"another table: the first {table['rows']} rows differ"]
         return []
 
-    def _write(self, name: str, data: bytes) -> None:
-        target, staged = self.path / name, self.staging / Path(name).name
-        if not target.is_file() or target.read_bytes() != data:
-            staged.write_bytes(data)
-            target.parent.mkdir(exist_ok=True)
-            staged.replace(target)
-
     def _write_manifest(self, count: int) -> None:
         rows = self.table[: self._table_rows] if self.table else None
         manifest = {
@@ -144,10 +106,10 @@ class Folder:
             "settings": self._portable.to_dict(),
             "table": rows and {"rows": len(rows), "sha256": _digest(rows)},
         }
-        self._write(MANIFEST, json_bytes(manifest))
+        put(self.path, MANIFEST, json_bytes(manifest))
 
     def finish(self, count: int) -> None:
         records = [read_record(sample_folder(self.path, index)) for index in range(count)]
         for name, data in listings(records, self.settings.camera.views).items():
-            self._write(name, data)
+            put(self.path, name, data)
         self._write_manifest(count)

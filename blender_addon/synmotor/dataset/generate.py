@@ -1,11 +1,7 @@
 """Make a data set, or finish or extend one."""
 
-import queue
-import uuid
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from threading import Event
 
@@ -13,6 +9,7 @@ from ..cores import available_cores
 from ..errors import SynMotorError
 from ..params import MAX_SEED, Params, param
 from ..sensors.truth import colour_camera
+from .batch import Progress, run_batch
 from .folder import Folder
 from .sample import OUTPUTS, RECORD, own_fixture
 from .sample_folder import commit, lacking, sample_folder
@@ -20,7 +17,6 @@ from .settings import Settings
 from .table_motors import Table, read_table
 from .workers import PYTHON_WORKER, Worker, rendering_worker
 
-Progress = Callable[[int, int], None]  # samples done, and samples in all
 _WITHOUT_IMAGES = ("meshes", "scenes", "crops")
 _MOST_RENDERERS = 4  # by default: each uses every core, and needs its own memory
 
@@ -116,37 +112,16 @@ def _make(
     if any("images" in outputs for outputs in tasks.values()):
         command = rendering_worker(folder.settings.image.renderer, run.blender)
         processes = min(processes, _MOST_RENDERERS)
-    processes = min(run.workers or processes, len(tasks))
-    # Unique, since the workers of a killed run may still be writing their last sample.
-    prefix = uuid.uuid4().hex[:8]
-    finished: queue.SimpleQueue[tuple[Worker, BaseException | None]] = queue.SimpleQueue()
-    waiting, workers, threads = iter(tasks), [], ThreadPoolExecutor(max(processes, 1))
+    common = {"settings": folder.settings.to_dict(), "seed": folder.seed, "gpu": run.gpu}
 
-    def make(worker: Worker, index: int) -> None:
-        staged, sample = folder.staging / f"{prefix}-{index}", sample_folder(folder.path, index)
-        given = folder.table[index // folder.settings.camera.views] if folder.table else None
-        worker.write(staged, sample, index, tasks[index], given)
+    def make(worker: Worker, index: int, staged: Path) -> None:
+        sample = sample_folder(folder.path, index).absolute()
+        given = (
+            asdict(folder.table[index // folder.settings.camera.views]) if folder.table else None
+        )
+        task = {"index": index, "outputs": tasks[index], "given": given}
+        paths = {"staged": str(staged), "existing": str(sample)}
+        worker.do("sample", f"sample {index}", common | task | paths)
         commit(sample, staged)
 
-    def start_next(worker: Worker) -> None:
-        for index in islice(waiting, 1):
-            future = threads.submit(make, worker, index)
-            future.add_done_callback(lambda done: finished.put((worker, done.exception())))
-
-    try:
-        for number in range(processes):
-            scratch = folder.staging / f"{prefix}-worker-{number}"
-            workers.append(Worker(command, scratch, folder.settings, folder.seed, run.gpu))
-            start_next(workers[-1])
-        for made in range(1, len(tasks) + 1):
-            worker, error = finished.get()
-            if error:
-                raise error
-            start_next(worker)
-            report(made)
-    finally:
-        for worker in workers:
-            worker.kill()
-        threads.shutdown()
-        for worker in workers:
-            worker.close()
+    run_batch(folder.path, list(tasks), make, command, run.workers or processes, report)

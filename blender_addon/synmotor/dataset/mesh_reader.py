@@ -18,6 +18,7 @@ from ..scene.transforms import apply
 from .mesh_formats import Y_UP_FROM_Z_UP
 
 MESH_SUFFIXES = (".obj", ".stl", ".ply", ".off", ".glb", ".gltf")
+Y_UP_SUFFIXES = (".glb", ".gltf")
 MAX_MESH_BYTES = 2_000_000_000
 # Programs add a material's name or a number to a part's.
 _PART_NAME = re.compile(rf"({'|'.join(INSTANCES[1:])})(?:[._](?:{'|'.join(MATERIALS)}|\d+))*")
@@ -65,7 +66,7 @@ def _objects(path: Path, unit: str) -> Iterator[Surface]:
     found = sum(len(getattr(mesh, "faces", ())) for mesh in scene.geometry.values())
     if declared and found < (count := int(declared[1] or declared[2])):
         raise SynMotorError(f"{path} is cut off: it has {found} of its {count} faces")
-    upright = Y_UP_FROM_Z_UP.T if suffix in (".glb", ".gltf") else np.eye(4)
+    upright = Y_UP_FROM_Z_UP.T if suffix in Y_UP_SUFFIXES else np.eye(4)
     for node in scene.graph.nodes_geometry:
         matrix, name = scene.graph[node]
         mesh = scene.geometry[name]

@@ -1,4 +1,4 @@
-"""Entry script of a worker process: one JSON line in for each sample, and one out.
+"""Entry script of a worker process: one JSON line in for each task, and one out.
 
 It loads the package by its path, because inside Blender the package has a name that only Blender
 can import.
@@ -25,7 +25,7 @@ if __name__ == "__main__":
     if parent["python"] != list(sys.version_info[:2]):
         versions = (".".join(map(str, v[:2])) for v in (sys.version_info, parent["python"]))
         problem = "that Blender has Python {}, but SynMotor is installed for {}".format(*versions)
-        print(parent["mark"] + json.dumps(problem), flush=True)
+        print(parent["mark"] + json.dumps({"problem": problem}), flush=True)
         os._exit(1)
     # Blender's own libraries stay first. The parent's Blender has a half of bpy among its scripts,
     # which would hide the whole.
@@ -36,5 +36,5 @@ if __name__ == "__main__":
     assert spec and spec.loader
     sys.modules["synmotor"] = module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
-    importlib.import_module("synmotor.dataset.workers").serve(_renderer)
+    importlib.import_module("synmotor.dataset.jobs").serve(_renderer)
     os._exit(0)  # Blender's own way out can hang

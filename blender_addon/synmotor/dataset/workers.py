@@ -1,25 +1,19 @@
-"""Both ends of a worker process that writes samples."""
+"""A worker process, as its parent sees it."""
 
 import contextlib
 import importlib.util
 import json
 import os
 import shutil
-import signal
 import subprocess
 import sys
-from collections.abc import Callable, Sequence
-from dataclasses import asdict
-from functools import cache
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
-from ..errors import SynMotorError, describe
-from ..motor import MotorSpec
-from .images import Render
-from .sample import GivenMotor, write_sample
-from .settings import Settings
+from ..errors import SynMotorError
 
-_REPLY = "synmotor reply: "  # Blender prints other lines too
+REPLY = "synmotor reply: "  # Blender prints other lines too
 _ENTRY = str(Path(__file__).with_name("worker_main.py"))
 _ENVIRONMENT = {
     # The workers fill the cores between them.
@@ -57,22 +51,25 @@ def rendering_worker(renderer: str, blender: str) -> tuple[str, ...]:
     return PYTHON_WORKER
 
 
+class WorkerEnded(SynMotorError):
+    """It crashed, or was killed, before it replied."""
+
+
 class Worker:
     """It ends by itself when its parent does, since its input then closes."""
 
-    def __init__(
-        self, command: Sequence[str], scratch: Path, settings: Settings, seed: int, gpu: bool
-    ) -> None:
-        scratch = scratch.absolute()
+    def __init__(self, command: Sequence[str], scratch: Path) -> None:
+        self._command, self._scratch = command, scratch
         scratch.mkdir()
-        self._common: dict[str, object] = {"settings": settings.to_dict(), "seed": seed}
-        self._common |= {"scratch": str(scratch), "gpu": gpu}
+        self._start()
+
+    def _start(self) -> None:
         # Blender gets an empty profile, so that it neither reads nor changes the user's.
         inherited = {k: v for k, v in os.environ.items() if not k.startswith("BLENDER_USER")}
-        private = dict.fromkeys(("BLENDER_USER_RESOURCES", "TMPDIR", "TEMP"), str(scratch))
-        parent = {"python": sys.version_info[:2], "path": list(map(str, sys.path)), "mark": _REPLY}
+        private = dict.fromkeys(("BLENDER_USER_RESOURCES", "TMPDIR", "TEMP"), str(self._scratch))
+        parent = {"python": sys.version_info[:2], "path": list(map(str, sys.path)), "mark": REPLY}
         self._process = subprocess.Popen(
-            [*command, json.dumps(parent)],
+            [*self._command, json.dumps(parent)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
@@ -80,61 +77,29 @@ class Worker:
             env=inherited | private | _ENVIRONMENT,
         )
 
-    def write(
-        self, folder: Path, existing: Path, index: int, outputs: Sequence[str],
-        given: GivenMotor | None,
-    ) -> None:  # fmt: skip
+    def do(self, job: str, subject: str, task: Mapping[str, object]) -> Any:
+        """One of the `jobs`; returns its result. Errors name the `subject`."""
         assert self._process.stdin and self._process.stdout
-        task: dict[str, object] = {
-            "folder": str(folder.absolute()),
-            "existing": str(existing.absolute()),
-        }
-        task |= self._common | {
-            "index": index,
-            "outputs": outputs,
-            "given": given and asdict(given),
-        }
+        line = json.dumps({"job": job, "scratch": str(self._scratch), **task})
         with contextlib.suppress(OSError):  # a dead worker shows as no reply
-            print(json.dumps(task), file=self._process.stdin, flush=True)
-        reply = next((line for line in self._process.stdout if _REPLY in line), None)
-        if not reply:
-            raise SynMotorError(
-                f"the worker on sample {index} ended with status {self._process.wait()}; "
+            print(line, file=self._process.stdin, flush=True)
+        if not (line := next((line for line in self._process.stdout if REPLY in line), "")):
+            raise WorkerEnded(
+                f"the worker on {subject} ended with status {self._process.wait()}; "
                 "run again to go on, with fewer workers if memory is short"
             )
-        if problem := json.loads(reply.partition(_REPLY)[2]):
-            raise SynMotorError(f"sample {index}: {problem}")
+        reply = json.loads(line.partition(REPLY)[2])
+        if "problem" in reply:
+            raise SynMotorError(f"{subject}: {reply['problem']}")
+        return reply["result"]
+
+    def revive(self) -> None:
+        if self._process.poll() is not None:
+            self.close()
+            self._start()
 
     def kill(self) -> None:
         self._process.kill()
 
     def close(self) -> None:
         self._process.communicate()
-
-
-def serve(renderer: Callable[[str, Path, bool], Render]) -> None:
-    """`renderer` takes its name, a folder for its own files, and whether to use a GPU."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the parent's to handle
-    renderer = cache(renderer)
-    for line in sys.stdin:
-        task, problem, render = json.loads(line), None, None
-        given, settings = task["given"], Settings.from_dict(task["settings"])
-        try:
-            if "images" in task["outputs"]:
-                render = renderer(settings.image.renderer, Path(task["scratch"]), task["gpu"])
-            write_sample(
-                Path(task["folder"]),
-                settings,
-                task["seed"],
-                task["index"],
-                task["outputs"],
-                given and GivenMotor(MotorSpec(**given["spec"]), tuple(given["rotation_deg"])),
-                render,
-                Path(task["existing"]),
-            )
-        except (SynMotorError, OSError) as error:
-            problem = describe(error)
-        try:
-            os.write(sys.stdout.fileno(), f"{_REPLY}{json.dumps(problem)}\n".encode())
-        except BrokenPipeError:  # the parent was killed
-            return

@@ -25,16 +25,20 @@ def bounds_of(surfaces: Sequence[Surface]) -> Array:
     return np.array([ends.min(axis=0), ends.max(axis=0)])
 
 
-def _in_front(bounds: Array, sensor: Sensor) -> Array:
-    """From the centre to a place on the -y side, from which the sensor takes it all in."""
-    radius = np.linalg.norm(bounds[1] - bounds[0]) / 2
+def distance_to_see(radius: float, sensor: Sensor) -> float:
+    """From a sphere's centre to where the sensor takes it all in."""
     if sensor.is_lidar:
         half = math.radians(max(np.ptp(sensor.elevations_deg) / 2, _NARROWEST_DEG))
     else:
         fx, fy, _, _ = sensor.pinhole
         half = math.atan(min(sensor.width / fx, sensor.height / fy) / 2)
+    return max(radius / math.sin(half), sensor.min_range_m + radius)
+
+
+def _in_front(bounds: Array, sensor: Sensor) -> Array:
+    """From the centre to a place on the -y side."""
     direction = np.array([0.3, -1, 0 if sensor.is_lidar else 0.3])
-    distance = max(radius / math.sin(half), sensor.min_range_m + radius)
+    distance = distance_to_see(float(np.linalg.norm(bounds[1] - bounds[0])) / 2, sensor)
     return np.asarray(direction / np.linalg.norm(direction) * distance)
 
 

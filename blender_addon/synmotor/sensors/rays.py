@@ -89,6 +89,24 @@ class RayCaster:
         return hits
 
 
+@dataclass(frozen=True, eq=False)
+class MovedCaster:
+    """Casts the rays of a sensor at another pose, on the tree that `base` has built."""
+
+    base: RayCaster
+    base_from_sensor: Array
+
+    @property
+    def surfaces(self) -> Sequence[Surface]:
+        return self.base.surfaces
+
+    def cast(self, directions: Floats, origins: Floats | None = None) -> Hits:
+        turn, position = np.hsplit(self.base_from_sensor[:3].astype(np.float32), [3])
+        starts = position[:, 0] if origins is None else position[:, 0] + origins @ turn.T
+        hits = self.base.cast(directions @ turn.T, starts)
+        return hits._replace(normals=hits.normals @ turn)
+
+
 def dot(a: Floats, b: Floats) -> Floats:
     """Row by row. Written out, so that its rounding is the same in every numpy."""
     return np.asarray(a[..., 0] * b[..., 0] + a[..., 1] * b[..., 1] + a[..., 2] * b[..., 2])

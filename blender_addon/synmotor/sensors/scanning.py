@@ -1,6 +1,6 @@
 """One scan: cast, measure, add noise, label."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,7 +16,7 @@ from .models import MEASURE
 from .models.lidar import laser_rays
 from .models.view import Reading, View
 from .pinhole import cast_pixels, pixel_rays
-from .rays import Floats, Hits, RayCaster
+from .rays import Floats, Hits, MovedCaster, RayCaster
 from .sensor import Sensor
 
 
@@ -36,32 +36,60 @@ def scan(
         raise SynMotorError("there is nothing to scan")
     poses = rigid(pose)[None]
     caster = RayCaster.of(surfaces, poses[0])
+    rays, lengths = rays_of(sensor)
     if sensor.is_lidar:
-        rays = laser_rays(sensor)
-        lengths = np.ones(len(rays), np.float32)
         if end_pose is not None:
             poses = between(poses[0], rigid(end_pose), np.linspace(0, 1, sensor.shape[1]))
         hits = _sweep(caster, rays, poses)
     else:
-        rays, lengths = pixel_rays(sensor.pinhole, sensor.width, sensor.height)
         hits = cast_pixels(
             caster, sensor, sensor.model == "structured_light", sensor.model == "camera"
         )
+    made = _measured(caster, sensor, poses, hits, seed, frame)
+    if made.surface.max() < 0:
+        raise SynMotorError(
+            f"the scan is empty: {_why_empty(_ranges(hits, sensor, lengths), sensor)}"
+        )
+    return made
 
+
+def scans_from(
+    surfaces: Sequence[Surface], sensor: Sensor, poses: Array, seed: int, first_frame: int
+) -> Iterator[Scan]:
+    """Of surfaces near the origin, from each pose. A scan may be empty."""
+    base = RayCaster.of(surfaces, np.eye(4))
+    for frame, pose in enumerate(poses, first_frame):
+        caster = MovedCaster(base, pose)
+        yield _measured(caster, sensor, pose[None], caster.cast(rays_of(sensor)[0]), seed, frame)
+
+
+def rays_of(sensor: Sensor) -> tuple[Floats, Floats]:
+    """Row by row, and their lengths."""
+    if not sensor.is_lidar:
+        return pixel_rays(sensor.pinhole, sensor.width, sensor.height)
+    return (rays := laser_rays(sensor)), np.ones(len(rays), np.float32)
+
+
+def _ranges(hits: Hits, sensor: Sensor, lengths: Floats) -> Floats:
     # A time-of-flight sensor's limits are on the way that the light takes; the others' on depth.
-    ranges = hits.distance * lengths if sensor.model == "tof" else hits.distance
+    return hits.distance * lengths if sensor.model == "tof" else hits.distance
+
+
+def _measured(
+    caster: RayCaster | MovedCaster, sensor: Sensor, poses: Array, hits: Hits, seed: int, frame: int
+) -> Scan:
+    rays, lengths = rays_of(sensor)
+    ranges = _ranges(hits, sensor, lengths)
     beyond = (ranges < sensor.min_range_m) | (ranges > sensor.max_range_m)
     distance, surface = hits.distance, hits.surface
     if beyond.any():
         distance, surface = np.where(beyond, np.nan, distance), np.where(beyond, -1, surface)
-    if surface.max() < 0:
-        raise SynMotorError(f"the scan is empty: {_why_empty(ranges, sensor)}")
 
     rng = stream("noise", seed, frame)
     sigma_m = round(rng.uniform(*sensor.sigma_m), 7)
     view = View(sensor, caster, rays, lengths, hits, distance, rng, stream("device", seed))
     measured = _noisy_points(view, MEASURE[sensor.model](view), sigma_m, surface, (seed, frame))
-    return Scan(sensor, surfaces, poses, rays, distance, surface, measured, sigma_m)
+    return Scan(sensor, caster.surfaces, poses, rays, distance, surface, measured, sigma_m)
 
 
 def _sweep(caster: RayCaster, rays: Floats, poses: Array) -> Hits:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ...errors import SynMotorError
 from ...params import Param
-from ..generate import Progress
+from ..batch import Progress
 from ..images import RGB
 from ..stored import DataSet, open_data_set
 from . import bop, clouds, hdf5, openpcdet, published, yolo

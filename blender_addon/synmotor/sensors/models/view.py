@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from ..rays import Floats, Hits, RayCaster
+from ..rays import Floats, Hits, MovedCaster, RayCaster
 from ..sensor import Sensor
 
 
@@ -16,7 +16,7 @@ class View:
     """`distance` is `hits.distance` within the sensor's range; a model leaves it unchanged."""
 
     sensor: Sensor
-    caster: RayCaster
+    caster: RayCaster | MovedCaster
     rays: Floats
     lengths: Floats
     hits: Hits
