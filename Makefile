@@ -14,7 +14,7 @@ INSTALLED := .venv/.installed
 BPY_LIBRARIES := libgl1 libsm6 libx11-6 libxfixes3 libxi6 libxkbcommon0 libxrender1 libxxf86vm1
 
 .PHONY: setup demo test test-blenders lint addon addon-all bench bench-images figures real-scan reference pictures bpy-loads
-.PHONY: benchmark-set randomized-set experiments checkpoint
+.PHONY: benchmark-set randomized-set experiments checkpoint modelnet-views view-figures
 .DEFAULT_GOAL := setup
 
 setup: $(INSTALLED)
@@ -67,6 +67,7 @@ bench: bpy-loads
 	$(BIN)/python benchmarks/scans.py
 	$(BIN)/python benchmarks/training_step.py
 	$(BIN)/python benchmarks/predicting.py
+	$(BIN)/python benchmarks/partial_views.py $(if $(MODELNET),--modelnet "$(MODELNET)")
 
 bench-images: bpy-loads
 	$(BIN)/python benchmarks/images.py
@@ -78,23 +79,35 @@ benchmark-set: setup
 randomized-set: setup
 	$(BIN)/synmotor generate "$(WORK)/randomized" --count 1000 --outputs scenes,crops --preset randomized --seed 1
 
-# Trains the run $(1) on the benchmark with the keys $(2), and scores it.
+modelnet-views: setup
+	$(BIN)/synmotor views "$(or $(MODELNET),$(error give MODELNET=FOLDER))" "$(WORK)/modelnet10-views"
+
+# Trains the run $(2) on the set $(1) with the keys $(3), and scores it with the keys $(4).
 define scored
-$(TRAIN) "data=$(WORK)/benchmark" "run=$(WORK)/runs/$(1)" preset=cpu $(2)
-$(EVALUATE) "data=$(WORK)/benchmark" "checkpoint=$(WORK)/runs/$(1)"
+$(TRAIN) "data=$(WORK)/$(1)" "run=$(WORK)/runs/$(2)" preset=cpu $(3)
+$(EVALUATE) "data=$(WORK)/$(1)" "checkpoint=$(WORK)/runs/$(2)" $(4)
 endef
 
 figures: benchmark-set randomized-set
 	$(EVALUATE) "data=$(WORK)/benchmark" "output=$(WORK)/runs/shipped-on-benchmark"
 	$(EVALUATE) "data=$(WORK)/randomized" "output=$(WORK)/runs/shipped-on-randomized"
-	$(call scored,motornet-20,max_minutes=20)
+	$(call scored,benchmark,motornet-20,max_minutes=20)
 	$(EVALUATE) "data=$(WORK)/randomized" "checkpoint=$(WORK)/runs/motornet-20" "output=$(WORK)/runs/motornet-20-on-randomized"
-	$(call scored,dgcnn,model=dgcnn max_minutes=40)
+	$(call scored,benchmark,dgcnn-20,model=dgcnn max_minutes=null epochs=10 steps_per_epoch=193)
 
 experiments: $(EXPERIMENTS:%=experiment-%)
 
+experiment-%: export OMP_NUM_THREADS = 1
+view-figures: export OMP_NUM_THREADS = 1
+
 experiment-%: benchmark-set
-	$(call scored,$*,experiment=$* max_minutes=10)
+	$(call scored,benchmark,$*,experiment=$* max_minutes=10,most=50)
+
+view-figures: modelnet-views benchmark-set
+	$(call scored,modelnet10-views,viewnet-20,model=viewnet max_minutes=20)
+	$(call scored,modelnet10-views,par3dnet-20,model=par3dnet max_minutes=20)
+	$(call scored,modelnet10-views,pointnet-20,model=pointnet max_minutes=20)
+	$(call scored,benchmark,viewnet-types,model=viewnet max_minutes=2 steps_per_epoch=200)
 
 checkpoint: benchmark-set randomized-set
 	$(TRAIN) "data=$(WORK)/benchmark" "data=$(WORK)/randomized" "run=$(WORK)/runs/shipped" \

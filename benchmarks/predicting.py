@@ -34,6 +34,7 @@ def main(folder: Path) -> None:
     from synmotor_ml.data.scans import read_scan
     from synmotor_ml.predictor import Predictor
     from synmotor_ml.tasks.dgcnn.network import Dgcnn
+    from synmotor_ml.tasks.motors.family import FAMILY
     from synmotor_ml.tasks.prediction import predict_file
 
     runtime.keep_freed_memory()
@@ -46,7 +47,7 @@ def main(folder: Path) -> None:
         predictor.of_columns(read_scan(scan)[0], "m", None)
 
     def to_files(scan: Path) -> None:
-        predict_file(predictor, scan, outputs, config)
+        predict_file(FAMILY.file_predictor(predictor.network, config), scan, outputs)
 
     def command(scan: Path) -> None:
         flags = f"input={scan}", f"output={folder}/out"

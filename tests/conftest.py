@@ -3,10 +3,10 @@ import os
 import shutil
 
 import pytest
-from helpers import SMALL_CAMERA
+from helpers import SMALL_CAMERA, furniture
 from hypothesis import HealthCheck, settings
 
-from synmotor.dataset import OUTPUTS, generate, read_settings
+from synmotor.dataset import OUTPUTS, generate, make_views, read_settings
 
 settings.register_profile(
     "seeded",
@@ -37,6 +37,25 @@ def small_set(tmp_path_factory, small_config):
 @pytest.fixture
 def small_copy(small_set, tmp_path):
     return shutil.copytree(small_set, tmp_path / "copy")
+
+
+@pytest.fixture(scope="session")
+def mesh_folder(tmp_path_factory):
+    """Three classes in ModelNet's layout, with four objects to train on and two to test."""
+    folder = tmp_path_factory.mktemp("meshes") / "my shapes"
+    for kind in "bottle", "chair", "side_table":
+        for number in range(6):
+            path = folder / kind / ("train" if number < 4 else "test") / f"{number}.off"
+            path.parent.mkdir(parents=True, exist_ok=True)
+            furniture(kind, number).export(path)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def view_set(tmp_path_factory, mesh_folder):
+    """Tests must not change it."""
+    make_views(mesh_folder, folder := tmp_path_factory.mktemp("sets") / "views")
+    return folder
 
 
 @pytest.fixture(scope="session")

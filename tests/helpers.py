@@ -81,6 +81,27 @@ def surface_of(mesh, **more):
     return Surface(mesh.vertices, mesh.faces, **more)
 
 
+def furniture(kind, seed):
+    """A bottle, chair or side_table of random proportions, about 1 m high and standing on z = 0."""
+    import trimesh
+
+    def box(low, high):
+        return trimesh.creation.box(bounds=[low, high])
+
+    x, y, z = np.random.default_rng(seed).uniform(0.85, 1.15, 3) * (0.25, 0.25, 0.45)
+    if kind == "bottle":
+        pieces = (x * 0.7, 0, z * 1.5), (x / 4, z * 1.5, z * 2)
+        parts = [trimesh.creation.cylinder(r, segment=[(0, 0, a), (0, 0, b)]) for r, a, b in pieces]
+        return trimesh.util.concatenate(parts)
+    x *= 1 if kind == "chair" else 1.8
+    parts = [box((-x, -y, z - 0.05), (x, y, z))]
+    parts += [
+        box((a, b, 0), (a + 0.05, b + 0.05, z)) for a in (-x, x - 0.05) for b in (-y, y - 0.05)
+    ]
+    parts += [box((-x, y - 0.05, z), (x, y, 2 * z))] * (kind == "chair")
+    return trimesh.util.concatenate(parts)
+
+
 def pixels(sample, name):
     with Image.open(sample / name) as image:
         return np.asarray(image)

@@ -54,6 +54,13 @@ def test_a_failure_is_blenders_exit_status(executable, tmp_path):
     assert "Traceback" not in result.stderr
 
 
+def test_views_gives_the_commands_bytes(executable, mesh_folder, view_set, tmp_path):
+    script = ROOT / "blensor_scripts" / "views.py"
+    command = [executable.command[0], "-b", "-P", script, "--", mesh_folder, tmp_path]
+    subprocess.run(command, env=executable.environment, check=True)
+    assert digests(tmp_path) == digests(view_set)
+
+
 def scan(host, *flags, before=()):
     command = [host.command[0], "-b", *before, "-P", ROOT / "blensor_scripts" / "scan.py", "--"]
     return subprocess.run([*command, *flags], env=host.environment, capture_output=True, text=True)

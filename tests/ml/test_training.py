@@ -136,7 +136,9 @@ def test_training_never_reads_the_test_split(small_copy, run, tmp_path):
 
 def test_the_best_checkpoint_is_the_best_on_validation(small_set, tmp_path, monkeypatch):
     scores, weights = iter([3.0, 1.0, 2.0]), []
-    monkeypatch.setattr("synmotor_ml.tasks.loop.selection_score", lambda *_: next(scores))
+    monkeypatch.setattr(
+        "synmotor_ml.tasks.motors.training.selection_score", lambda *_: next(scores)
+    )
     for epochs in 1, 2, 3:
         train(small_set, tmp_path, [*TINY, f"epochs={epochs}"])
         weights.append(read_checkpoint(tmp_path / "last.ckpt")["weights"])

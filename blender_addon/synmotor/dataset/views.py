@@ -39,7 +39,7 @@ def _earlier_splits(out: Path, options: ViewOptions, sensor: Sensor) -> dict[str
             pairs = ViewOptions.from_dict(found["options"]).differences(options)
             pairs += Sensor.from_dict(found["sensor"]).differences(sensor)
         refuse_differences(out, [f"{name} {a}, not {b}" for name, a, b in pairs])
-        return {each["name"]: each["split"] for each in found["objects"]}
+        return {each["name"]: each["split"] for each in found["objects"] + found["failed"]}
     except KeyError as error:
         raise SynMotorError(f"{out / MANIFEST} is damaged: it has no {error}") from None
 
@@ -69,7 +69,9 @@ def make_views(
 
     def write_manifest(finished: bool) -> int:
         objects = [asdict(mesh) for mesh in found if mesh.name not in left_out]
-        put(out, MANIFEST, json_bytes(manifest | {"finished": finished, "objects": objects}))
+        failed = [asdict(mesh) for mesh in found if mesh.name in left_out]  # they keep their split
+        lists = {"finished": finished, "objects": objects, "failed": failed}
+        put(out, MANIFEST, json_bytes(manifest | lists))
         return len(objects)
 
     def make(worker: Worker, mesh: ClassedMesh, staged: Path) -> None:

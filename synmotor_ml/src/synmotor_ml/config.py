@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, ClassVar, TypeVar, cast
 
 from hydra import compose, initialize_config_module
 from hydra.errors import HydraException, MissingConfigException
@@ -49,6 +49,23 @@ class MotornetConfig:
 
 
 @dataclass(kw_only=True)
+class Par3dnetConfig:
+    name: str
+    dropout: float = _between(0, 0.95)
+
+
+@dataclass(kw_only=True)
+class PointnetConfig(Par3dnetConfig):
+    points: int = _between(16, 8192)
+
+
+@dataclass(kw_only=True)
+class ViewnetConfig(Par3dnetConfig):
+    width: int = _between(8, 256)
+    side: int = _between(16, 256)
+
+
+@dataclass(kw_only=True)
 class Common:
     device: str = _one_of("auto", "cuda", "mps", "cpu")
     precision: str = _one_of("auto", "float32", "bf16")
@@ -57,6 +74,8 @@ class Common:
 
 @dataclass(kw_only=True)
 class TrainConfig(Common):
+    family: ClassVar[str] = "motors"  # its folder in tasks/
+    used_through: ClassVar[str] = "synmotor_ml.predictor.Predictor"
     model: Any
     seed: int = _between(0, 2**31 - 1)
     workers: int | None = _between(0, 256)
@@ -102,27 +121,71 @@ class MotornetTraining(TrainConfig):
 
 
 @dataclass(kw_only=True)
+class ShapeTraining(TrainConfig):
+    family = "shapes"
+    used_through = "synmotor_ml.classifier.Classifier"
+    balanced: bool
+    label_smoothing: float = _between(0, 0.9)
+    noise: float = _between(0, 50)
+    occlusion: float = _between(0, 0.9)
+    stretch: float = _between(0, 1)
+    tilt_deg: float = _between(0, 180)
+    mirror: bool
+
+
+@dataclass(kw_only=True)
+class Par3dnetTraining(ShapeTraining):
+    model: Par3dnetConfig
+
+
+@dataclass(kw_only=True)
+class PointnetTraining(ShapeTraining):
+    model: PointnetConfig
+
+
+@dataclass(kw_only=True)
+class ViewnetTraining(ShapeTraining):
+    model: ViewnetConfig
+
+
+@dataclass(kw_only=True)
 class EvaluateConfig(Common):
-    split: str = _one_of(*SPLITS)
+    split: str = _one_of(*SPLITS, "all")
+    most: int | None = _between(1)
+
+
+def _is_vector(value: Any) -> bool:
+    numbers = isinstance(value, list) and all(isinstance(n, int | float) for n in value)
+    return numbers and len(value) == 3 and math.hypot(*value) < math.inf
 
 
 @dataclass(kw_only=True)
 class PredictConfig(Common):
     up: Any
     overwrite: bool
+    sensor: Any
+    background: str = _one_of("auto", "remove", "keep")
+
+    def check_together(self) -> None:
+        self.up_direction()
+        if self.sensor is not None and not _is_vector(self.sensor):
+            raise InputError(f"sensor must be [x,y,z], not {self.sensor}")
 
     def up_direction(self) -> list[float] | None:
         if named := re.fullmatch(r"([+-]?)([xyz])", str(self.up).lower()):
             return [float(f"{named[1]}1") * (axis == named[2]) for axis in "xyz"]
-        numbers = isinstance(self.up, list) and all(isinstance(n, int | float) for n in self.up)
-        if self.up is None or (
-            numbers and len(self.up) == 3 and 0 < math.hypot(*self.up) < math.inf
-        ):
+        if self.up is None or (_is_vector(self.up) and any(self.up)):
             return cast(list[float] | None, self.up)
         raise InputError(f"up must be an axis such as z or -y, or [x,y,z], not {self.up}")
 
 
-_TRAINING = {"dgcnn": DgcnnTraining, "motornet": MotornetTraining}
+MODELS: dict[str, type[TrainConfig]] = {
+    "dgcnn": DgcnnTraining,
+    "motornet": MotornetTraining,
+    "par3dnet": Par3dnetTraining,
+    "pointnet": PointnetTraining,
+    "viewnet": ViewnetTraining,
+}
 
 
 def _check(config: Any, prefix: str = "") -> None:
@@ -161,7 +224,7 @@ def compose_config(name: str, schema: type[T], overrides: Sequence[str]) -> T:
     try:
         with initialize_config_module(f"{__package__}.configs", version_base="1.3"):
             composed = compose(name, list(overrides))
-        exact = _TRAINING.get(composed.model.name, schema) if schema is TrainConfig else schema
+        exact = MODELS.get(composed.model.name, schema) if schema is TrainConfig else schema
         config = cast(
             T, OmegaConf.to_object(OmegaConf.merge(OmegaConf.structured(exact), composed))
         )

@@ -19,6 +19,7 @@ CLASS_COLOURS = np.array([
 AS_THE_CAMERA_SAW = np.array([[1.0, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
 _INK, _LINE_PX = (31, 36, 48), 22
 _MARGIN_CM = 3.0
+_VIEW_CM, _MARKED = 20.0, 10  # a view is drawn at this size, in this class's colour
 
 
 def window_round(points: ArrayLike, picture_from_cloud: Array) -> Array:
@@ -70,6 +71,24 @@ def draw_points(
         place = centre[0] + radius + 3, centre[1]
         pen.text(place, name, _INK, anchor="lm", font_size=14, stroke_width=2, stroke_fill="white")
     return picture
+
+
+def draw_view(
+    points: ArrayLike, marked: ArrayLike | None, height: int, in_perspective: bool = False
+) -> Image.Image:
+    """A cloud of any size in a camera's frame, as a square. What is not `marked` is grey."""
+    cloud = np.array(points, float)
+    labels = _MARKED * np.broadcast_to(True if marked is None else marked, len(cloud))
+    if in_perspective:
+        ahead = cloud[:, 2] > 0.3 * np.linalg.norm(cloud, axis=1)
+        cloud, labels = cloud[ahead], labels[ahead]
+        cloud = np.column_stack([cloud[:, :2] / cloud[:, 2:], np.log(cloud[:, 2])])
+    if len(cloud) == 0:
+        return Image.new("RGB", (height, height), "white")
+    low, high = cloud.min(axis=0), cloud.max(axis=0)
+    cloud = (cloud - (low + high) / 2) * _VIEW_CM / ((high - low)[:2].max() or 1)
+    window = 0.53 * _VIEW_CM * np.array([[-1.0, -1], [1, 1]])
+    return draw_points(cloud, labels, AS_THE_CAMERA_SAW, window, height)
 
 
 def sheet(rows: Sequence[Sequence[tuple[str, Image.Image]]], classes: Sequence[int]) -> Image.Image:

@@ -20,6 +20,7 @@ def predict(
     If some scans fail, the others are still written, and then an `InputError` names them.
     """
     config = compose_config("predict", PredictConfig, overrides)
+    config.check_together()
     # Imported after the arguments are checked, so that a typing error is named at once.
     from .tasks.prediction import run_prediction
 

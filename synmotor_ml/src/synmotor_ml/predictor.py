@@ -10,16 +10,18 @@ from PIL import Image
 
 from .data.clouds import Cloud
 from .data.motors import Array, Integers
-from .data.scans import measured_rows
+from .data.scans import columns_of, measured_rows
 from .errors import InputError
 from .finding import CM_PER_METRE, SCREW_KINDS, Finding
 from .geometry import Box, apply, shift
 from .picture import draw_points, sheet, window_round
 from .runtime import autocast, choose_device
 from .schema import CLASSES, COLUMNS, UNITS_PER_METRE
+from .tasks.base import Network
 from .tasks.dgcnn.in_any_frame import second_opinion
 from .tasks.motornet.network import FEWEST_POINTS, Motornet
-from .tasks.runs import SHIPPED, load_network
+from .tasks.motors.base import MotorNetwork
+from .tasks.runs import SHIPPED, load_network, network_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,10 +89,13 @@ class Predictor:
     """Loads a network once, for many clouds. Without a `checkpoint`, it is the package's own."""
 
     def __init__(
-        self, checkpoint: Path | str | None = None, device: str = "auto", precision: str = "auto"
+        self,
+        checkpoint: Path | str | Network | None = None,
+        device: str = "auto",
+        precision: str = "auto",
     ) -> None:
         self._device, self._precision = choose_device(device), precision
-        self.network = load_network(Path(checkpoint or SHIPPED)).to(self._device)
+        self.network = network_of(checkpoint or SHIPPED, MotorNetwork).to(self._device)
         # DGCNN cannot find a motor, so the package's own network does that for it.
         finder = self.network if self.network.detects else load_network(SHIPPED).to(self._device)
         assert isinstance(finder, Motornet)
@@ -113,10 +118,7 @@ class Predictor:
 
     def __call__(self, points: ArrayLike, unit: str = "m", up: ArrayLike | None = None) -> Result:
         """`points` are [N, 3], in any rigid frame. `up` is the side that they were seen from."""
-        points = np.asarray(points)
-        if points.ndim != 2 or points.shape[1] != 3:
-            raise InputError(f"the points are {points.shape}, not N x 3")
-        return self.of_columns(tuple(points.T), unit, up)
+        return self.of_columns(columns_of(points), unit, up)
 
     def of_columns(self, xyz: tuple[NDArray[Any], ...], unit: str, up: ArrayLike | None) -> Result:
         if unit not in UNITS_PER_METRE:

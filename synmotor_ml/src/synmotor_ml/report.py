@@ -3,7 +3,8 @@
 import base64
 import html
 import io
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from importlib.resources import files
 from string import Template
 from typing import Any
@@ -14,36 +15,34 @@ from PIL import Image
 from .data.motors import Integers
 from .metrics import Metrics
 
-_TITLES = {
-    "type_accuracy": "Type accuracy (%)",
-    "screw_count_accuracy": "Screw count accuracy (%)",
-    "sre": "SRE (%)",
-    "gle_xyz": "GLE xyz (cm)",
-    "gle_xz": "GLE xz (cm)",
-    "sle_xyz": "SLE xyz (cm)",
-    "sle_xz": "SLE xz (cm)",
-    "mre": "MRE (deg)",
-    "miou": "mIoU (%)",
-    "screw_iou": "Screw IoU (%)",
-}
 
+@dataclass(frozen=True, kw_only=True)
+class Evaluation:
+    """All that metrics.json and the report say."""
 
-def _title(key: str) -> str:
-    first, _, of = key.partition("_")
-    if key in _TITLES or first == "iou":
-        return _TITLES.get(key) or f"  IoU {of.replace('_', ' ')} (%)"
-    overlap = int(first[-2:]) / 100
-    return f"  AP {of.replace('_', ' ')} at {overlap:g} (%)" if of else f"3D mAP at {overlap:g} (%)"
+    samples: int
+    summary: str
+    metrics: Metrics
+    baseline: Metrics  # without learning
+    intervals: dict[str, list[float]]
+    details: dict[str, Any] = field(default_factory=dict)  # for metrics.json
+    published: tuple[str, Metrics]  # and the name of its experiment
+    title: Callable[[str], str]  # of a metric
+    note: str
+    sections: Sequence[str]  # of HTML
+    picture: Image.Image
 
 
 def _figure(value: float | None) -> str:
     return "-" if value is None else f"{value:.3f}"
 
 
-def text_table(name: str, ours: Metrics, baseline: Metrics) -> str:
+def text_table(name: str, scored: Evaluation) -> str:
     rows = [("", name, "no learning")]
     rows += [
-        (_title(k), _figure(v), _figure(baseline.get(k))) for k, v in ours.items() if v is not None
+        (scored.title(key), _figure(value), _figure(scored.baseline.get(key)))
+        for key, value in scored.metrics.items()
+        if value is not None
     ]
     return "\n".join(f"{title:30}{a:>13}{b:>13}" for title, a, b in rows)
 
@@ -67,33 +66,25 @@ def confusion_table(title: str, counts: Integers, names: Sequence[str]) -> str:
     return f"<h3>{html.escape(title)}</h3><table>{''.join(rows)}</table>"
 
 
-def _picture(title: str, picture: Image.Image) -> str:
-    picture.save(jpeg := io.BytesIO(), "JPEG", quality=88)
+def figure_section(title: str, picture: Image.Image) -> str:
+    picture.convert("RGB").save(jpeg := io.BytesIO(), "JPEG", quality=88)
     source = f"data:image/jpeg;base64,{base64.b64encode(jpeg.getvalue()).decode()}"
     return f'<h2>{title}</h2><img alt="{title}" src="{source}">'
 
 
-def report_page(
-    name: str,
-    ours: Metrics,
-    result: dict[str, Any],
-    published: tuple[str, Metrics],
-    confusions: Sequence[str],
-    pictures: dict[str, Image.Image],
-    settings: str,
-) -> str:
-    """`result` is what metrics.json holds."""
-    rows = [_row("", "Ours", "95% interval", "No learning", f"The paper: {published[0]}", tag="th")]
-    for key, value in ours.items():
+def report_page(name: str, scored: Evaluation, settings: str) -> str:
+    experiment, published = scored.published
+    rows = [_row("", "Ours", "95% interval", "No learning", f"The paper: {experiment}", tag="th")]
+    for key, value in scored.metrics.items():
         if value is not None:
-            interval = " to ".join(map(_figure, result["intervals"].get(key, [None])))
-            others = (_figure(each.get(key)) for each in (result["baseline"], published[1]))
-            rows.append(_row(_title(key), _figure(value), interval, *others))
+            interval = " to ".join(map(_figure, scored.intervals.get(key, [None])))
+            others = (_figure(each.get(key)) for each in (scored.baseline, published))
+            rows.append(_row(scored.title(key), _figure(value), interval, *others))
     return Template((files(__package__) / "report.html").read_text("utf-8")).substitute(
         name=html.escape(name),
-        summary=f"{result['samples']} {result['split']} scans",
+        summary=html.escape(scored.summary),
         figures="".join(rows),
-        confusions="".join(confusions),
-        pictures="".join(_picture(*each) for each in pictures.items()),
+        note=html.escape(scored.note),
+        sections="\n".join(scored.sections),
         settings=html.escape(settings),
     )

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from .command import run_command
 from .config import TrainConfig, compose_config, split_paths
+from .errors import InputError
 
 
 def train(
@@ -31,6 +32,8 @@ def train(
             preset = "finetune"
         config = compose_config("train", TrainConfig, [f"preset={preset}", *overrides])
     config.check_together()
+    if checkpoint and not hasattr(config, "fine_tune"):
+        raise InputError(f"{config.model.name} cannot be fine-tuned; leave checkpoint= out")
     fit(folders, Path(run), config, Path(checkpoint) if checkpoint else None)
 
 

@@ -1,9 +1,6 @@
-"""The labelled clouds of one split, and the order in which training draws them."""
-
-from collections.abc import Callable, Iterator
+"""The labelled clouds of one split."""
 
 import numpy as np
-import torch
 
 from ..errors import InputError
 from ..schema import CLASSES, OUTER_CLASSES
@@ -35,18 +32,3 @@ class Crops:
     def points(self, row: int) -> Cloud:
         path, unit = self.motors.crop_paths[row], self.motors.unit
         return labelled_scan(path, unit) if unit else map_cloud(path)
-
-
-class Draws(torch.utils.data.Sampler[tuple[int, int]]):
-    """An epoch's samples, spread evenly over the crops. They depend only on `seed()`."""
-
-    def __init__(self, crops: int, samples: int, seed: Callable[[], list[int]]) -> None:
-        self.crops, self.samples, self.seed = crops, samples, seed
-
-    def __len__(self) -> int:
-        return self.samples
-
-    def __iter__(self) -> Iterator[tuple[int, int]]:
-        rng = np.random.default_rng(self.seed())
-        rows = rng.permutation(np.resize(rng.permutation(self.crops), self.samples))
-        return zip(rows.tolist(), rng.integers(2**62, size=self.samples).tolist(), strict=True)

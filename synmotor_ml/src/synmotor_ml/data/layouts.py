@@ -125,8 +125,10 @@ def _recompute_gears(motors: Motors) -> bool:
 
 def has_only_scans(folder: Path) -> bool:
     """Whether it is a user's folder of clouds, and no data set, whole or damaged."""
-    marks = "dataset.json", "attributes.csv", "motor_attr.csv", "*_cuboid.npy", "Type*/Motor_*"
-    return not any(any(folder.glob(mark)) for mark in marks) and bool(scans_in(folder))
+    marks = "dataset.json", "views.json", "attributes.csv", "motor_attr.csv", "*_cuboid.npy"
+    return not any(any(folder.glob(mark)) for mark in (*marks, "Type*/Motor_*")) and bool(
+        scans_in(folder)
+    )
 
 
 def _labelled_scans(folder: Path, unit: str) -> dict[str, Motors]:
@@ -148,6 +150,10 @@ def _labelled_scans(folder: Path, unit: str) -> dict[str, Motors]:
 
 def read_splits(folder: Path, names: Sequence[str] = SPLITS, unit: str = "m") -> dict[str, Motors]:
     """None of the splits named may be empty. `unit` is that of a user's own scans."""
+    if (folder / "views.json").is_file():
+        raise InputError(
+            f"{folder} is a set of views; it is for model=viewnet, par3dnet or pointnet"
+        )
     if has_only_scans(folder):
         splits = _labelled_scans(folder, unit)
         return {name: splits[name] for name in names}

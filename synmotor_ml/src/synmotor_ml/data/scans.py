@@ -1,14 +1,14 @@
 """Users' clouds, as scanners and other programs save them."""
 
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ..errors import InputError
 from ..schema import UNITS_PER_METRE
@@ -86,10 +86,10 @@ READERS: dict[str, Callable[[Path], Columns]] = {
 }
 
 
-def scans_in(folder: Path) -> list[Path]:
+def scans_in(folder: Path, endings: Container[str] = READERS) -> list[Path]:
     """At any depth, without hidden files."""
     paths = (
-        path for path in folder.rglob("*") if path.suffix.lower() in READERS and path.is_file()
+        path for path in folder.rglob("*") if path.suffix.lower() in endings and path.is_file()
     )
     return sorted(
         p for p in paths if not any(n.startswith(".") for n in p.relative_to(folder).parts)
@@ -113,6 +113,13 @@ def read_scan(path: Path) -> tuple[tuple[NDArray[Any], ...], NDArray[Any] | None
         raise InputError(f"{path} has {len(columns['x']):,} points; the limit is {MAX_POINTS:,}")
     labels = next((columns[name] for name in _LABEL_NAMES if name in columns), None)
     return tuple(columns[axis] for axis in "xyz"), labels
+
+
+def columns_of(points: ArrayLike) -> tuple[NDArray[Any], ...]:
+    points = np.asarray(points)
+    if points.ndim != 2 or points.shape[1] != 3:
+        raise InputError(f"the points are {points.shape}, not N x 3")
+    return tuple(points.T)
 
 
 def measured_rows(xyz: tuple[NDArray[Any], ...]) -> NDArray[np.int64]:

@@ -1,54 +1,47 @@
 """What every model brings, so that one loop trains it and one command scores it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch_geometric.data import Data
 
-from ..config import TrainConfig
-from ..data.clouds import Cloud
-from ..data.motors import Array, Integers
-from ..finding import Finding
+from ..config import EvaluateConfig, PredictConfig, TrainConfig
+from ..metrics import Metrics
+from ..report import Evaluation
 
 Losses = dict[str, Tensor]
-
-
-@dataclass(frozen=True, eq=False)
-class Prediction:
-    """What the network was not taught is None."""
-
-    motor_type: int | None
-    screw_count: int | None
-    values: Array | None
-    labels: Integers | None
-    finding: Finding | None = None
 
 
 class Network(nn.Module):
     """`arguments` and the state dict are all that a checkpoint needs to make it again."""
 
     arguments: dict[str, Any]
-    detects = False  # whether it finds the motor in a whole scene
-
-    def predict(self, cloud: Cloud) -> Prediction:
-        raise NotImplementedError
 
 
 class Recipe:
-    """One way of training. As a data set, it is indexed by a crop's row and a seed."""
+    """One way of training. As a data set, it is indexed by one of its `rows` and a seed."""
 
     network: Network
     config: TrainConfig
+    rows: int
     steps_per_epoch: int
 
     def __getitem__(self, draw: tuple[int, int]) -> Data:
         raise NotImplementedError
 
     def optimisers(self) -> list[torch.optim.Optimizer]:
-        raise NotImplementedError
+        """Muon for the weights that are called `matrix`, and AdamW for the others."""
+        named, decay = dict(self.network.named_parameters()), self.config.weight_decay
+        if not (matrices := [named.pop(name) for name in list(named) if name.endswith(".matrix")]):
+            return [torch.optim.AdamW(named.values(), weight_decay=decay, fused=True)]
+        return [
+            torch.optim.Muon(matrices, weight_decay=decay, adjust_lr_fn="match_rms_adamw"),
+            torch.optim.AdamW(named.values(), betas=(0.9, 0.99), weight_decay=0, fused=True),
+        ]
 
     def updates(self, samples: list[Data], used: float) -> Iterator[tuple[Tensor, Losses]]:
         """A loss and its parts for each update of this step; `used` is the share of the budget."""
@@ -58,6 +51,40 @@ class Recipe:
         """Along the learning rate's cosine."""
         return used
 
-    def for_validation(self, cloud: Cloud, row: int) -> Cloud:
-        """The points of a validation crop that are scored."""
-        return cloud
+
+class Validation(NamedTuple):
+    score: float  # lower is better
+    metrics: Metrics
+    shown: Sequence[str]  # the metrics to print
+
+
+@dataclass(frozen=True)
+class Training:
+    recipe: Recipe
+    validate: Callable[[], Validation]
+    fingerprint: str  # of the data
+    summary: str
+
+
+class FilePredictor:
+    """From one input to its outputs, which have the `writes` endings."""
+
+    reads: Sequence[str]
+    writes: Sequence[str]
+
+    def __call__(self, source: Path, outputs: Sequence[Path]) -> dict[str, Any]:
+        """It writes all but the last, the JSON file, and returns what belongs in that."""
+        raise NotImplementedError
+
+    def headline(self, summary: dict[str, Any]) -> str:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Family:
+    """Networks that read the same data, and are scored in the same way."""
+
+    network: Callable[..., Network]  # from a checkpoint's arguments
+    training: Callable[[Sequence[Path], Any, Path | None], Training]
+    evaluation: Callable[[Any, Path, EvaluateConfig], Evaluation]
+    file_predictor: Callable[[Any, PredictConfig], FilePredictor]

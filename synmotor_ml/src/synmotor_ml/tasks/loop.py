@@ -12,12 +12,9 @@ from torch_geometric.data import Data
 from tqdm import tqdm
 
 from ..config import TrainConfig
-from ..data.crops import Crops
 from ..errors import InputError
-from ..metrics import ERRORS, PERCENTAGES, Metrics, all_metrics, selection_score
 from ..runtime import autocast
-from .base import Recipe
-from .inference import predict_crops
+from .base import Training
 from .runs import LAST, network_entries, replacing, save_best
 
 _DIVERGED = "training diverged; try another run= with a lower learning_rate"
@@ -41,20 +38,12 @@ class State:
 
 
 class Loop(lightning.LightningModule):
-    def __init__(
-        self,
-        recipe: Recipe,
-        validation: Crops,
-        baseline: Metrics,
-        run: Path,
-        data: str,
-        state: State,
-    ) -> None:
+    def __init__(self, training: Training, run: Path, state: State) -> None:
         super().__init__()
         self.automatic_optimization = False  # a step may have several updates
-        self.recipe, self.network, self.config = recipe, recipe.network, recipe.config
-        self.validation, self.baseline = validation, baseline
-        self.run, self.data, self.state = run, data, state
+        self.recipe, self.validate = training.recipe, training.validate
+        self.network, self.config = self.recipe.network, self.recipe.config
+        self.run, self.data, self.state = run, training.fingerprint, state
 
     def configure_optimizers(self) -> list[torch.optim.Optimizer]:
         return self.recipe.optimisers()
@@ -115,10 +104,8 @@ class Loop(lightning.LightningModule):
         self.log("loading_share", self._waited / (time.monotonic() - self._epoch_started))
         self.network.eval()
         with autocast(self.device.type, self.config.precision):
-            predictions = predict_crops(self.network, self.validation, self.recipe.for_validation)
+            score, metrics, headline = self.validate()
         self.network.train()
-        metrics = all_metrics(predictions, self.validation.motors)
-        score = selection_score(metrics, self.baseline)
         if not math.isfinite(score):
             raise InputError(_DIVERGED)
         self.log_dict(
@@ -131,9 +118,7 @@ class Loop(lightning.LightningModule):
             self.trainer.save_checkpoint(partial, weights_only=False)
         if best:
             save_best(self.run, network_entries(self.network))
-        shown = "  ".join(
-            f"{k} {metrics[k]:.3g}" for k in PERCENTAGES + ERRORS if metrics[k] is not None
-        )
+        shown = "  ".join(f"{k} {metrics[k]:.3g}" for k in headline if metrics[k] is not None)
         when = f"step {self.state.steps}, {self.state.seconds / 60:.1f} min"
         tqdm.write(f"{when}: validation {shown}{'  (best)' if best else ''}")
 

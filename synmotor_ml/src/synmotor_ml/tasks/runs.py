@@ -5,23 +5,21 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import filelock
 import torch
 from omegaconf import OmegaConf
 
-from ..config import TrainConfig
+from ..config import MODELS, TrainConfig
 from ..errors import InputError
 from .base import Network
-from .dgcnn.network import Dgcnn
-from .motornet.network import Motornet
+from .families import family_of
 
+N = TypeVar("N", bound=Network)
 CHECKPOINT_VERSION = 1
 BEST, LAST, CONFIG = "best.ckpt", "last.ckpt", "config.yaml"
 SHIPPED = Path(__file__).parents[1] / "motornet.ckpt"
-# A checkpoint names its network; it never names code to import.
-_NETWORKS = {"dgcnn": Dgcnn, "motornet": Motornet}
 _LOCK = ".lock"
 _CONFIG_MARK = "# synmotor-ml run\n"
 # A resumed run may change these; any other change would make it a different experiment.
@@ -70,13 +68,22 @@ def save_best(run: Path, checkpoint: dict[str, Any]) -> None:
 def load_network(checkpoint: Path) -> Network:
     """From a checkpoint, or from a run's best one. It is on the CPU and ready to predict."""
     stored = read_checkpoint(checkpoint if checkpoint.is_file() else checkpoint / BEST)
-    if (name := stored["network"]["model"]["name"]) not in _NETWORKS:
+    # A checkpoint names its network; it never names code to import.
+    if (name := stored["network"]["model"]["name"]) not in MODELS:
         raise InputError(
             f"{checkpoint} is of a model called {name}; upgrade synmotor-ml to read it"
         )
-    network: Network = _NETWORKS[name](**stored["network"])
+    network = family_of(name).network(**stored["network"])
     network.load_state_dict(stored["weights"])
     return network.eval()
+
+
+def network_of(checkpoint: Path | str | Network, kind: type[N]) -> N:
+    network = checkpoint if isinstance(checkpoint, Network) else load_network(Path(checkpoint))
+    if not isinstance(network, kind):
+        name = network.arguments["model"]["name"]
+        raise InputError(f"a checkpoint of {name} is used through {MODELS[name].used_through}")
+    return network
 
 
 def _flat(config: dict[str, Any]) -> dict[str, Any]:

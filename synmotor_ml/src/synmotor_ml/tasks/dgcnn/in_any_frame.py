@@ -11,14 +11,14 @@ from ...errors import InputError
 from ...finding import GEAR_KINDS, WORLD_FROM_FIXTURE, Finding, KeyPoint
 from ...geometry import apply, pose
 from ...schema import GEARS, ROTATION, SCREWS, SIZES
-from ..base import Network
+from ..motors.base import MotorNetwork
 
 _CROP_CM = np.array([(-8.0, -7, -17.5), (9, 7, 14.5)])  # in the fixture's frame
 _CAMERA_FROM_FIXTURE = np.array([[-1.0, 0, 0], [0, 0, 1], [0, 1, 0]])  # straight above
 _COVER_SCREW_AXIS, _COVER_SCREW_CM = np.array([0, -1.0, 0]), np.array([0.75, 1.65, 0.75])
 
 
-def second_opinion(network: Network, cloud: Cloud, motor: Finding) -> tuple[Finding, Integers]:
+def second_opinion(network: MotorNetwork, cloud: Cloud, motor: Finding) -> tuple[Finding, Integers]:
     """Of `motor`, only its pose and its box are kept."""
     origin = motor.cloud_from_pivot[:3, 3]
     turn = motor.fixture_from_pivot[:3, :3] @ motor.cloud_from_pivot[:3, :3].T

@@ -15,7 +15,8 @@ from ...data.clouds import Cloud
 from ...data.motors import Array, Motors
 from ...models.dgcnn import DGCNN
 from ...schema import COLUMNS, MOST_SCREWS, TYPES
-from ..base import Losses, Network, Prediction
+from ..base import Losses
+from ..motors.base import MotorNetwork, Prediction
 
 _UNIT_METRES = 0.1
 _FEWEST_SCREWS = 3  # of a complete motor
@@ -29,7 +30,7 @@ def network_positions(xyz: Array, centroid: Array) -> Tensor:
     return torch.from_numpy(((xyz - centroid) / _UNIT_METRES).astype(np.float32, order="C"))
 
 
-class Dgcnn(Network):
+class Dgcnn(MotorNetwork):
     """`model` does all tasks, unless the scheme gives the attributes a `regressor` of their own."""
 
     mean: Tensor

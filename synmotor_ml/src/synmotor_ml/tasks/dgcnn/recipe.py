@@ -13,13 +13,14 @@ from ...config import DgcnnTraining
 from ...data.clouds import Cloud
 from ...data.crops import Crops
 from ...errors import InputError
-from ..base import Losses, Recipe
+from ..base import Losses
+from ..motors.base import MotorRecipe
 from .network import Dgcnn, network_positions
 
 _PRETRAINING = 0.5  # of the budget
 
 
-class DgcnnRecipe(Recipe):
+class DgcnnRecipe(MotorRecipe):
     network: Dgcnn
     config: DgcnnTraining
 
@@ -29,6 +30,7 @@ class DgcnnRecipe(Recipe):
         self.crops, self.config = crops, config
         self.network = Dgcnn.for_data(crops.motors, crops.classes, config.model, config.points)
         covering = math.ceil(crops.total_points / config.points / config.batch_size)
+        self.rows = len(crops)
         self.steps_per_epoch = config.steps_per_epoch or covering
 
     def __getitem__(self, draw: tuple[int, int]) -> Data:
@@ -48,10 +50,6 @@ class DgcnnRecipe(Recipe):
         roll = np.radians(rng.uniform(-self.config.roll_deg, self.config.roll_deg))
         cos, sin = float(np.cos(roll)), float(np.sin(roll))
         return LinearTransformation(torch.tensor([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]]))(data)
-
-    def optimisers(self) -> list[torch.optim.Optimizer]:
-        weights, decay = self.network.parameters(), self.config.weight_decay
-        return [torch.optim.AdamW(weights, weight_decay=decay, fused=True)]
 
     def progress(self, used: float) -> float:
         if self.config.model.scheme != "pretrain":

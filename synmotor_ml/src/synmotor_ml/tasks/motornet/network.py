@@ -17,7 +17,7 @@ from ...models.motornet import CLOSE_UP, KEY_GRID, Measures, MotorNet
 from ...nn.height_maps import View, close_up, widened
 from ...runtime import exactly
 from ...schema import COLUMNS, SIZES
-from ..base import Network, Prediction
+from ..motors.base import MotorNetwork, Prediction
 from .decoding import finding_of
 from .samples import for_overview
 from .searching import likely_views, sightings
@@ -34,7 +34,7 @@ _MAYBE_MOTOR = 0.01  # pixels with a lower chance, and with no such neighbour, a
 _POINTS_AT_ONCE = 1 << 13
 
 
-class Motornet(Network):
+class Motornet(MotorNetwork):
     mean: Tensor
     detects = True
 

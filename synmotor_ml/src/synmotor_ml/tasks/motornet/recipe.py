@@ -1,7 +1,9 @@
 """Train MotorNet: on a data set's poses and attributes, or on scans that have only labels."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, replace
+from functools import cached_property, lru_cache
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -18,13 +20,20 @@ from ...errors import InputError
 from ...finding import KINDS, SCREW_KINDS, Finding, KeyPoint
 from ...geometry import apply
 from ...schema import CLASSES
-from ..base import Losses, Recipe
+from ..base import Losses
+from ..motors.base import MotorRecipe
 from .losses import losses_of
 from .network import CAMERA_VIEW, Motornet
-from .samples import Known, training_sample
+from .samples import Known, for_overview, training_sample
 
 _OF_SCENES = 0.3  # the share of overviews, where a data set has its scenes
+_KEPT_SCENES = 800  # of 1.5 MB each; reading a whole one takes as long as ten samples
 _SCREW_CELL_CM, _SAME_SCREW_CM = 0.1, 0.7
+
+
+def _thinned_scene(crop: Path) -> Cloud | None:
+    scene = scene_of(crop)
+    return scene and scene[for_overview(len(scene), np.random.default_rng(0))]
 
 
 def _as_labelled(motor: Finding, cloud: Cloud) -> Finding:
@@ -51,7 +60,7 @@ def _as_labelled(motor: Finding, cloud: Cloud) -> Finding:
     return replace(motor, points=motor.of_kind(*(k for k in KINDS if k != SCREW_KINDS[0])) + screws)
 
 
-class MotornetRecipe(Recipe):
+class MotornetRecipe(MotorRecipe):
     """Where a scan has no record, what the `start` network finds in it stands in for one."""
 
     network: Motornet
@@ -59,11 +68,16 @@ class MotornetRecipe(Recipe):
 
     def __init__(self, crops: Crops, config: MotornetTraining, start: Motornet | None) -> None:
         self.crops, self.config, self.fine_tuning = crops, config, start is not None
+        self.rows = len(crops)
         self.steps_per_epoch = config.steps_per_epoch or -(-len(crops) // config.batch_size)
         self.network = start or Motornet(asdict(config.model))
         if not start:
             self.network.mean[:] = torch.from_numpy(column_means(crops.motors))
         self.known = [self._known(row) for row in range(len(crops))]
+
+    @cached_property
+    def _kept_scene(self) -> Callable[[Path], Cloud | None]:
+        return lru_cache(_KEPT_SCENES)(_thinned_scene)
 
     def _known(self, row: int) -> Known:
         path = self.crops.motors.crop_paths[row]
@@ -87,16 +101,10 @@ class MotornetRecipe(Recipe):
 
     def __getitem__(self, draw: tuple[int, int]) -> Data:
         row, rng = draw[0], np.random.default_rng(draw[1])
-        scene = scene_of(self.crops.motors.crop_paths[row]) if rng.random() < _OF_SCENES else None
+        # Loaders' processes have time to read, and would each keep their own.
+        read = _thinned_scene if torch.utils.data.get_worker_info() else self._kept_scene
+        scene = read(self.crops.motors.crop_paths[row]) if rng.random() < _OF_SCENES else None
         return training_sample(self.crops.points(row), scene, self.known[row], rng)
-
-    def optimisers(self) -> list[torch.optim.Optimizer]:
-        named, decay = dict(self.network.named_parameters()), self.config.weight_decay
-        matrices = [named.pop(name) for name in list(named) if name.endswith(".matrix")]
-        return [
-            torch.optim.Muon(matrices, weight_decay=decay, adjust_lr_fn="match_rms_adamw"),
-            torch.optim.AdamW(named.values(), betas=(0.9, 0.99), weight_decay=0, fused=True),
-        ]
 
     def updates(self, samples: list[Data], used: float) -> Iterator[tuple[Tensor, Losses]]:
         # A few scans would give BatchNorm statistics that fit nothing else.

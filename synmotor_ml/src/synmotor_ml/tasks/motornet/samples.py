@@ -9,6 +9,7 @@ from torch_geometric.data import Data
 
 from ...data.clouds import Cloud
 from ...data.motors import Array, Integers
+from ...data.sampling import spread_out
 from ...finding import KINDS, Finding
 from ...geometry import apply, looking, pose, shift, turn
 from ...models.motornet import OVERVIEW_CELL
@@ -34,13 +35,6 @@ class Known:
     view: Array  # the direction in which it was seen
 
 
-def spread_out(count: int, wanted: float, rng: Generator) -> Integers:
-    """About `wanted` of `count` rows, evenly but in no pattern that could show in an image."""
-    stride = max(count / wanted, 1)
-    starts = np.arange(int(count / stride))
-    return ((starts + (stride > 1) * rng.random(len(starts))) * stride).astype(np.int64)
-
-
 def for_overview(count: int, rng: Generator) -> Integers:
     return spread_out(count, max(_OVERVIEW_POINTS, count * _OVERVIEW_SHARE), rng)
 
@@ -59,7 +53,7 @@ def _points(cloud: Cloud, known: Known, rng: Generator) -> tuple[torch.Tensor, I
 
 def _overview(cloud: Cloud, known: Known, roam_cm: float, rng: Generator) -> dict[str, object]:
     """From anywhere between the camera and straight above."""
-    (pos, labels), motor = _points(cloud[for_overview(len(cloud), rng)], known, rng), known.motor
+    (pos, labels), motor = _points(cloud, known, rng), known.motor
     direction = known.view + rng.uniform(-0.3, 1.3) * (motor.down - known.view)
     upright = rng.random() >= _WRONG_WAY_UP
     placed = looking((direction + rng.normal(0, 0.05, 3)) * (1.0 if upright else -1.0))
@@ -94,9 +88,10 @@ def _key_points(motor: Finding, near_from_pivot: Array) -> dict[str, torch.Tenso
 
 
 def training_sample(crop: Cloud, scene: Cloud | None, known: Known, rng: Generator) -> Data:
-    """Its `far` parts are the overview's, of the whole `scene` if one is given."""
+    """Its `far` parts are the overview's, of the thinned `scene` if one is given."""
     motor, misplaced = known.motor, rng.random() < _MISPLACED
-    far = _overview(scene or crop, known, 20 if scene and rng.random() < 0.5 else 8, rng)
+    seen = scene or crop[for_overview(len(crop), rng)]
+    far = _overview(seen, known, 20 if scene and rng.random() < 0.5 else 8, rng)
     if rng.random() < _THINNED:
         crop = crop[spread_out(len(crop), max(len(crop) * 0.1 ** rng.random(), 5000), rng)]
     pos, labels = _points(crop, known, rng)

@@ -7,12 +7,12 @@ from scipy.spatial import KDTree
 from torch import Tensor
 
 from ...data.motors import Array
+from ...data.sampling import spread_out
 from ...geometry import looking
 from ...models.motornet import OVERVIEW_CELL, MotorNet
 from ...nn.height_maps import Grid, box_mean, overview
 from ...nn.rigid_fit import moved
 from ...runtime import exactly
-from .samples import spread_out
 
 WIDEST_CM = 200.0  # that is searched, round the cloud's median
 _MOTOR_CM = 14.0  # from its middle to its farthest part

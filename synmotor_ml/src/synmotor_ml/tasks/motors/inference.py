@@ -4,14 +4,14 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..data.clouds import Cloud
-from ..data.crops import Crops
-from ..metrics import Predictions, confusion_of
-from .base import Network, Prediction
+from ...data.clouds import Cloud
+from ...data.crops import Crops
+from ...metrics import Predictions, confusion_of
+from .base import MotorNetwork, Prediction
 
 
 def predict_crops(
-    network: Network,
+    network: MotorNetwork,
     crops: Crops,
     thin: Callable[[Cloud, int], Cloud] = lambda cloud, row: cloud,
     on_crop: Callable[[int, Prediction], object] = lambda row, prediction: None,

@@ -1,0 +1,3 @@
+# @package _global_
+max_minutes: 60
+epochs: null

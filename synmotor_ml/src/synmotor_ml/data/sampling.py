@@ -1,0 +1,35 @@
+"""Choosing rows: of a cloud, of a split, and for an epoch."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+import torch
+from numpy.random import Generator
+
+from .motors import Integers
+
+
+def evenly(count: int, most: int | None) -> Integers:
+    return np.linspace(0, count - 1, min(count, most or count)).round().astype(np.int64)
+
+
+def spread_out(count: int, wanted: float, rng: Generator) -> Integers:
+    """About `wanted` of `count` rows, evenly but in no pattern that could show in an image."""
+    stride = max(count / wanted, 1)
+    starts = np.arange(int(count / stride))
+    return ((starts + (stride > 1) * rng.random(len(starts))) * stride).astype(np.int64)
+
+
+class Draws(torch.utils.data.Sampler[tuple[int, int]]):
+    """An epoch's samples, spread evenly over the rows. They depend only on `seed()`."""
+
+    def __init__(self, rows: int, samples: int, seed: Callable[[], list[int]]) -> None:
+        self.rows, self.samples, self.seed = rows, samples, seed
+
+    def __len__(self) -> int:
+        return self.samples
+
+    def __iter__(self) -> Iterator[tuple[int, int]]:
+        rng = np.random.default_rng(self.seed())
+        rows = rng.permutation(np.resize(rng.permutation(self.rows), self.samples))
+        return zip(rows.tolist(), rng.integers(2**62, size=self.samples).tolist(), strict=True)

@@ -1,0 +1,1 @@
+"""What the networks that measure motors in clouds share."""
