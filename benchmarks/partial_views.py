@@ -48,7 +48,8 @@ def some_meshes(source: Path | None, folder: Path) -> list[Path]:
 def views_with_open3d(out: Path, path: Path) -> None:
     import open3d
 
-    mesh, scene = open3d.io.read_triangle_mesh(path), open3d.t.geometry.RaycastingScene(1)
+    mesh = open3d.io.read_triangle_mesh(path)
+    scene: Any = open3d.t.geometry.RaycastingScene(1)
     vertices = np.asarray(mesh.vertices) - mesh.get_axis_aligned_bounding_box().get_center()
     vertices /= 2 * np.linalg.norm(vertices, axis=1).max()
     scene.add_triangles(vertices.astype("f4"), np.asarray(mesh.triangles).view("u4"))
@@ -68,7 +69,7 @@ def time_views(folder: Path, meshes: list[Path]) -> None:
         words = [*map(str, command), str(folder)]
         return lambda out: subprocess.run([*words, out], check=True, capture_output=True)
 
-    ways = {
+    ways: dict[str, Callable[[Path], object]] = {
         "Python": partial(make_views, folder),
         "command": started(sys.executable, "-m", "synmotor", "views"),
         "a script on Open3D": peer,

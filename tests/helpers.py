@@ -1,5 +1,6 @@
 import hashlib
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -28,6 +29,14 @@ def shared(name):
 def run_module(module, *arguments):
     command = [sys.executable, "-m", module, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, timeout=300)
+
+
+def unshared(*flags):
+    """The start of a command that runs in namespaces of its own, and takes its children along."""
+    command = ["unshare", "--map-root-user", "--pid", "--mount-proc", "--kill-child", *flags]
+    if not shutil.which("unshare") or subprocess.run([*command, "true"]).returncode:
+        pytest.skip("namespaces cannot be made here")
+    return command
 
 
 def assert_one_line(status, stderr, *words):

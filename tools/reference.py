@@ -3,6 +3,7 @@
 import json
 
 from synmotor.dataset import ExportOptions, ScanOptions, Settings, ViewOptions
+from synmotor.dataset.batch import Spread
 from synmotor.dataset.generate import Run
 from synmotor.motor import MotorSpec
 from synmotor.params import Params
@@ -35,6 +36,7 @@ def page() -> str:
         "A motor: `MotorSpec` and `synmotor motor`": MotorSpec,
         "Export: `ExportOptions` and `synmotor motor`": ExportOptions,
         "A run: `generate()` and `synmotor generate`": Run,
+        "Spreading the work: `synmotor generate` and `synmotor views`": Spread,
         **{f"Settings file: `[{name}]`": group for name, group in Settings.sections().items()},
         "A sensor: `Sensor`, `[sensor]` and `synmotor scan`": Sensor,
         "A scan's file: `ScanOptions` and `synmotor scan`": ScanOptions,

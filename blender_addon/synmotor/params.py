@@ -11,7 +11,7 @@ from typing import Any, Literal, Self
 
 from .errors import SynMotorError
 
-Kind = Literal["number", "whole", "flag", "choice", "span", "subset", "numbers", "path"]
+Kind = Literal["number", "whole", "flag", "choice", "span", "subset", "numbers", "path", "text"]
 Span = tuple[float, float]
 UNITS_PER_METRE = {"m": 1, "cm": 100, "mm": 1000}
 MAX_SEED = 2**31 - 1  # what a Blender integer property holds
@@ -49,6 +49,7 @@ class Param:
             "subset": f"a list of one or more of {choices}",
             "numbers": f"a list of {count} numbers {limits}",
             "path": "a file's path",
+            "text": "a text",
         }[self.kind]
 
     def clean(self, name: str, value: Any) -> Any:
@@ -97,7 +98,7 @@ class Param:
                 return tuple(choice for choice in self.choices if choice in chosen)
             case "numbers" if len(items) in self.lengths:
                 return tuple(map(self._number, items))
-            case "path" if isinstance(value, str | os.PathLike):
+            case "path" | "text" if isinstance(value, str | os.PathLike):
                 return os.fspath(value)
         raise ValueError
 

@@ -1,13 +1,11 @@
 import json
 import os
 import shutil
-import signal
 import subprocess
 import sys
 import time
 
 import numpy as np
-import psutil
 import pytest
 import trimesh
 from helpers import assert_one_line, digests, furniture, shared, surface_of
@@ -19,6 +17,7 @@ from synmotor.cli import main
 from synmotor.dataset import ViewOptions, make_views, read_sensor
 from synmotor.dataset.mesh_classes import classed_meshes
 from synmotor.dataset.object_views import VIEW_CAMERA, write_object_views
+from synmotor.dataset.workers import LocalWorker
 from synmotor.sensors import SENSORS, scan
 from synmotor.sensors.scanning import rays_of, scans_from
 
@@ -193,14 +192,18 @@ def test_a_killed_run_is_finished_by_the_next(mesh_folder, view_set, tmp_path):
     assert digests(tmp_path) == digests(view_set)
 
 
-def test_a_crashed_worker_costs_one_mesh_until_the_next_run(mesh_folder, view_set, tmp_path):
-    def crash(done, total):
-        for child in psutil.Process().children() if done == 3 else ():
-            if "worker_main" in " ".join(child.cmdline()):
-                child.send_signal(signal.SIGKILL)
+def test_a_mesh_that_keeps_crashing_its_worker_is_left_out(
+    mesh_folder, view_set, tmp_path, monkeypatch
+):
+    def crashing(worker, job, subject, task, do=LocalWorker.do):
+        if subject.endswith("bottle/train/1.off"):
+            worker.kill()
+        return do(worker, job, subject, task)
 
-    done = make_views(mesh_folder, tmp_path, workers=1, progress=crash)
-    assert done.made == 17 and "ended with status" in next(iter(done.left_out.values()))
+    monkeypatch.setattr(LocalWorker, "do", crashing)
+    done = make_views(mesh_folder, tmp_path, workers=1)
+    assert done.made == 17 and "ended with status" in done.left_out["bottle/train/1.off"]
+    monkeypatch.undo()
     assert make_views(mesh_folder, tmp_path).made == 1
     assert digests(tmp_path) == digests(view_set)
 

@@ -8,7 +8,7 @@ from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
 from synmotor.dataset import check
-from synmotor.dataset.annotations import annotate, coco_files
+from synmotor.dataset.annotations import annotate, coco_files, coco_part
 from synmotor.motor import CLASSES, INSTANCES
 from synmotor.scene import Surface
 from synmotor.sensors import Sensor
@@ -90,7 +90,8 @@ def test_what_is_hidden_has_no_annotation_and_its_image_is_still_listed():
     assert [annotation["category_id"] for annotation in found] == [1]
     image = {"width": 100, "height": 80}
     image["annotations"] = annotations_of([tile("cover", -20, 20)], [wall(0.5)])
-    listed = coco_files([{"id": "000000", "image": image}], ["val"])["annotations/val.json"]
+    record = {"id": "000000", "image": image, "spec": {"screw_drive": "torx"}}
+    listed = coco_files([coco_part(record)], ["val"])["annotations/val.json"]
     assert (len(json.loads(listed)["images"]), json.loads(listed)["annotations"]) == (1, [])
 
 

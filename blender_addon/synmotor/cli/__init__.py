@@ -9,6 +9,7 @@ from .parsing import Parser, run
 # Each function gives a parser its flags and its action; its docstring is the command's help.
 _COMMANDS = {
     "generate": data_sets.add_generate,
+    "join": data_sets.add_join,
     "check": data_sets.add_check,
     "report": data_sets.add_report,
     "export": data_sets.add_export,

@@ -1,11 +1,20 @@
-"""`synmotor generate`, `check`, `report` and `export`"""
+"""`synmotor generate`, `join`, `check`, `report` and `export`"""
 
 import sys
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from ..dataset import check, export_data_set, generate, read_settings, read_table, write_report
+from ..dataset import (
+    check,
+    export_data_set,
+    generate,
+    join,
+    read_settings,
+    read_table,
+    write_report,
+)
+from ..dataset.batch import Spread
 from ..dataset.generate import Run
 from ..dataset.layouts import CLOUDS, FORMAT
 from ..dataset.settings import PRESET
@@ -27,7 +36,7 @@ def _generate(arguments: Namespace) -> None:
     for note in table.notes if table else ():
         print(f"note: {note}", file=sys.stderr)
     with progress_bar() as progress:
-        run = given(arguments, Run)
+        run = given(arguments, Run) | given(arguments, Spread)
         made = generate(arguments.out, settings=settings, table=table, progress=progress, **run)
     print(f"{arguments.out}: {made} samples made, {progress.bar.total - made} were there already")
 
@@ -36,6 +45,8 @@ def add_generate(parser: ArgumentParser) -> None:
     """Make a data set, or finish or extend one"""
     _add_folder(parser)
     add_flags(parser, Run)
+    for name in "shard", "ray":
+        add_flag(parser, name, Spread.declared()[name])
     add_flag(parser, "preset", PRESET)
     for name in _IMAGE_FLAGS:
         add_flag(parser, name, ImageRanges.declared()[name])
@@ -45,6 +56,19 @@ def add_generate(parser: ArgumentParser) -> None:
         help="Take the motors from an attribute table; all of its rows, unless --count is given",
     )  # fmt: skip
     parser.set_defaults(action=_generate)
+
+
+def _join(arguments: Namespace) -> None:
+    with progress_bar() as progress:
+        count = join(arguments.out, arguments.shards, progress)
+    print(f"{arguments.out}: {count} samples or objects")
+
+
+def add_join(parser: ArgumentParser) -> None:
+    """Copy shards from folders of their own into one data set, or one set of views"""
+    _add_folder(parser)
+    parser.add_argument("shards", type=Path, nargs="+", metavar="SHARD", help="A shard's folder")
+    parser.set_defaults(action=_join)
 
 
 def _check(arguments: Namespace) -> int:

@@ -6,12 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..dataset import ViewOptions, make_views, read_sensor
-from ..dataset.generate import Run
+from ..dataset.batch import Spread
 from ..dataset.mesh_reader import MESH_SUFFIXES
 from ..dataset.object_views import VIEW_CAMERA
 from ..sensors import SENSORS
 from ..sensors.catalogue import SensorChanges
-from .parsing import add_flag, add_flags, given, progress_bar
+from .parsing import add_flags, given, progress_bar
 
 
 def _views(arguments: Namespace) -> None:
@@ -21,7 +21,7 @@ def _views(arguments: Namespace) -> None:
     with progress_bar("mesh") as progress:
         done = make_views(
             arguments.meshes, arguments.out, options, sensor,
-            workers=arguments.workers or 0, progress=progress,
+            progress=progress, **given(arguments, Spread),
         )  # fmt: skip
     for problem in done.left_out.values():
         print(f"left out: {problem}", file=sys.stderr)
@@ -39,7 +39,7 @@ def add_views(parser: ArgumentParser) -> None:
     )  # fmt: skip
     parser.add_argument("out", type=Path, metavar="OUT", help="The folder for the views")
     add_flags(parser, ViewOptions)
-    add_flag(parser, "workers", Run.declared()["workers"])
+    add_flags(parser, Spread)
     parser.add_argument(
         "--sensor", metavar="NAME",
         help=f"One of {', '.join(SENSORS)}, or a settings file; by default a depth camera of "

@@ -3,6 +3,7 @@
 from .check import check
 from .cloud_formats import ScanOptions, write_scan
 from .generate import Cancelled, generate
+from .joining import join
 from .layouts import export_data_set
 from .mesh_reader import read_meshes
 from .motor_export import ExportOptions, export_motor
@@ -25,6 +26,7 @@ __all__ = [
     "export_data_set",
     "export_motor",
     "generate",
+    "join",
     "make_views",
     "read_meshes",
     "read_sensor",

@@ -84,7 +84,17 @@ def annotate(
     return annotations
 
 
-def coco_files(records: Iterable[dict[str, Any]], splits: Sequence[str]) -> dict[str, bytes]:
+def coco_part(record: dict[str, Any]) -> dict[str, Any] | None:
+    """What the COCO files need of a sample's record; None if it has no image."""
+    if not (image := record.get("image")):
+        return None
+    drive = {"drive": record["spec"]["screw_drive"]}
+    found = [each | drive if each["instance"] else each for each in image["annotations"]]
+    size = {"width": image["width"], "height": image["height"]}
+    return {"image": {"file_name": f"samples/{record['id']}/rgb.png", **size}, "found": found}
+
+
+def coco_files(parts: Iterable[dict[str, Any] | None], splits: Sequence[str]) -> dict[str, bytes]:
     """By their paths in the data set; none if no sample has an image."""
     categories = [{"id": id, "name": name} for id, name in enumerate(CATEGORIES, start=1)]
     files: dict[str, dict[str, Any]] = {
@@ -97,16 +107,13 @@ def coco_files(records: Iterable[dict[str, Any]], splits: Sequence[str]) -> dict
         }
         for split in SPLITS
     }
-    for index, (record, split) in enumerate(zip(records, splits, strict=True)):
-        if image := record.get("image"):
-            size = {"width": image["width"], "height": image["height"]}
-            name = f"samples/{record['id']}/rgb.png"
-            files[split]["images"].append({"id": index, "file_name": name, **size})
+    for index, (part, split) in enumerate(zip(parts, splits, strict=True)):
+        if part:
+            files[split]["images"].append({"id": index, **part["image"]})
             # No id is 0: pycocotools takes that for "unmatched".
-            for id, found in enumerate(image["annotations"], start=index * _IDS_AN_IMAGE + 1):
-                drive = {"drive": record["spec"]["screw_drive"]} if found["instance"] else {}
+            for id, found in enumerate(part["found"], start=index * _IDS_AN_IMAGE + 1):
                 files[split]["annotations"].append(
-                    {"id": id, "image_id": index, "iscrowd": 0, **found, **drive}
+                    {"id": id, "image_id": index, "iscrowd": 0, **found}
                 )
     if not any(file["images"] for file in files.values()):
         return {}

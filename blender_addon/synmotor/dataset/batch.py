@@ -1,107 +1,96 @@
-"""The batch runner: a folder held by one run, and workers that make its items."""
+"""The batch runner: workers, here or on a cluster, make a folder's items."""
 
 import queue
-import shutil
 import uuid
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter, deque
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from itertools import islice
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
-import filelock
-
-from ..errors import SynMotorError
-from .files import read_json
-from .workers import Worker
+from ..cores import available_cores
+from ..params import Params, param
+from .claims import Shard
+from .workers import LocalWorker, Rendering, Worker, WorkerEnded
 
 T = TypeVar("T")
 Progress = Callable[[int, int], None]  # items done, and items in all
-STAGING = ".synmotor-partial"  # files are written here and then renamed: each is whole or absent
-_LOCK = ".synmotor-lock"
+_MOST_RENDERERS = 4  # by default: each uses every core, and needs its own memory
+_TRIES = 3  # for an item whose worker crashes, or whose machine is lost
 
 
-def manifest_in(folder: Path, name: str, format: str, kind: str) -> dict[str, Any] | None:
-    """None for a new or empty folder. Raises for one that holds anything but that `format`."""
-    if folder.exists() and not folder.is_dir():
-        raise SynMotorError(f"{folder} is a file, not a folder")
-    path = folder / name
-    found = read_json(path, "restore it, or choose another folder") if path.is_file() else {}
-    if found.get("format") == format:
-        return found
-    if others := sorted({entry.name for entry in folder.glob("*")} - {STAGING, _LOCK}):
-        raise SynMotorError(
-            f"{folder} is not a SynMotor {kind} and holds other files, such as {others[0]}; "
-            "choose a new or empty folder"
-        )
-    return None
+@dataclass(frozen=True, kw_only=True)
+class Spread(Params):
+    """Where the work is done changes no byte of it."""
+
+    workers: int = param(
+        "whole", 0, "Workers", "Processes at once; 0 is one a core, and 4 at most for images",
+        0, 512,
+    )  # fmt: skip
+    shard: str = param("text", "", "Shard", "Make only part I of N, written I/N")
+    ray: str = param("text", "", "Ray", "A Ray cluster's address; its nodes must see the folders")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        Shard.named(self.shard)
+
+    def crew(self, rendering: Rendering | None) -> tuple[Callable[[Path], Worker], int]:
+        """What starts a worker, given a folder of its own, and how many there may be."""
+        if self.ray:
+            from .cluster import cluster_crew
+
+            start, places = cluster_crew(self.ray, rendering)
+            return start, self.workers or places
+        cores = min(available_cores(), _MOST_RENDERERS) if rendering else available_cores()
+        return (lambda scratch: LocalWorker(rendering, scratch)), self.workers or cores
 
 
-def refuse_differences(folder: Path, differences: Sequence[str]) -> None:
-    if differences:
-        raise SynMotorError(
-            f"{folder} was made with {'; '.join(differences)}. "
-            "Use the same again, or choose another folder"
-        )
-
-
-@contextmanager
-def held(folder: Path) -> Iterator[None]:
-    """No other run can write to it meanwhile, and it has an empty STAGING."""
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        with filelock.FileLock(folder / _LOCK, blocking=False):
-            shutil.rmtree(folder / STAGING, ignore_errors=True)
-            (folder / STAGING).mkdir(exist_ok=True)
-            try:
-                yield
-            finally:
-                shutil.rmtree(folder / STAGING, ignore_errors=True)
-    except filelock.Timeout:
-        raise SynMotorError(f"another run is writing to {folder}") from None
-
-
-def put(folder: Path, name: str, data: bytes) -> None:
-    """Into a held folder. A file that has these bytes already is not touched."""
-    target, staged = folder / name, folder / STAGING / Path(name).name
-    if not target.is_file() or target.read_bytes() != data:
-        staged.write_bytes(data)
-        target.parent.mkdir(exist_ok=True)
-        staged.replace(target)
+def _give_up(item: object, error: WorkerEnded) -> None:
+    raise error
 
 
 def run_batch(
-    folder: Path,
+    staging: Path,
     items: Sequence[T],
     make: Callable[[Worker, T, Path], None],
-    command: Sequence[str],
-    processes: int,
+    crew: tuple[Callable[[Path], Worker], int],
     report: Callable[[int], None],
+    give_up: Callable[[T, WorkerEnded], None] = _give_up,
 ) -> None:
-    """`make` gets a free worker, an item and a path to stage it at; `report`, how many are made."""
-    processes = min(processes, len(items))
-    # Unique, since the workers of a killed run may still be writing their last item.
-    prefix = folder.absolute() / STAGING / uuid.uuid4().hex[:8]
-    finished: queue.SimpleQueue[tuple[Worker, BaseException | None]] = queue.SimpleQueue()
-    waiting, workers, threads = enumerate(items), [], ThreadPoolExecutor(max(processes, 1))
+    """`make` gets a free worker, an item and a path to stage it at; `report`, how many are done."""
+    start_worker, processes = crew[0], min(crew[1], len(items))
+    finished: queue.SimpleQueue[tuple[Worker, int, BaseException | None]] = queue.SimpleQueue()
+    waiting, crashes, done = deque(range(len(items))), Counter[int](), 0
+    workers, threads = [], ThreadPoolExecutor(max(processes, 1))
+
+    def unique() -> Path:
+        """The workers of a killed run may still be writing their last item."""
+        return staging / uuid.uuid4().hex
 
     def start_next(worker: Worker) -> None:
-        for number, item in islice(waiting, 1):
-            future = threads.submit(make, worker, item, Path(f"{prefix}-{number}"))
-            future.add_done_callback(lambda done: finished.put((worker, done.exception())))
+        if waiting:
+            worker.revive()
+            future = threads.submit(make, worker, items[number := waiting.popleft()], unique())
+            future.add_done_callback(lambda _: finished.put((worker, number, future.exception())))
 
     try:
-        for number in range(processes):
-            workers.append(Worker(command, Path(f"{prefix}-worker-{number}")))
+        for _ in range(processes):
+            workers.append(start_worker(unique()))
             start_next(workers[-1])
-        for made in range(1, len(items) + 1):
-            worker, error = finished.get()
-            if error:
+        while done < len(items):
+            worker, number, error = finished.get()
+            if isinstance(error, WorkerEnded):
+                crashes[number] += 1
+                if crashes[number] < _TRIES:
+                    waiting.appendleft(number)
+                    start_next(worker)
+                    continue
+                give_up(items[number], error)
+            elif error:
                 raise error
-            worker.revive()
             start_next(worker)
-            report(made)
+            report(done := done + 1)
     finally:
         for worker in workers:
             worker.kill()

@@ -102,7 +102,7 @@ def check(path: Path | str, progress: Progress = lambda done, total: None) -> li
     if (extra := sample_folder(data.path, len(data))).exists():
         problems.append(f"{extra} is not in the tables; run `synmotor generate` again to finish")
     if not any(RECORD in problem for problem in problems):  # the tables are made from the records
-        records = [data.record(index) for index in range(len(data))]
+        records = map(data.record, range(len(data)))
         for name, wanted in listings(records, data.settings.camera.views).items():
             problems += _table_problems(data.path / name, wanted)
     return problems

@@ -1,7 +1,7 @@
 """A data set's folder: whose it is, and the files that describe all of it."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -10,8 +10,8 @@ from typing import Any
 from .. import __version__
 from ..errors import SynMotorError
 from ..motor import CLASSES, GEOMETRY_VERSION, INSTANCES, Attributes
-from .annotations import coco_files
-from .batch import held, manifest_in, put, refuse_differences
+from .annotations import coco_files, coco_part
+from .claims import Claim, Shard, claimed, manifest_in, refuse_differences
 from .files import json_bytes
 from .images import RGB
 from .sample import GivenMotor
@@ -28,11 +28,23 @@ def _digest(motors: Sequence[GivenMotor]) -> str:
     return hashlib.sha256(json_bytes([asdict(motor) for motor in motors])).hexdigest()
 
 
-def listings(records: Sequence[dict[str, Any]], views: int) -> dict[str, bytes]:
+def listings(records: Iterable[dict[str, Any]], views: int) -> dict[str, bytes]:
     """The files that list all samples: the tables, and COCO's if there are images."""
-    motors = [Attributes(**record["attributes"]) for record in records]
+    motors, images = [], []
+    for record in records:  # only what is listed is kept, since there may be a million
+        motors.append(Attributes(**record["attributes"]))
+        images.append(coco_part(record))
     splits = splits_of([motor.type for motor in motors], views)
-    return data_set_tables(motors, views) | coco_files(records, splits)
+    return data_set_tables(motors, views) | coco_files(images, splits)
+
+
+def write_listings(claim: Claim, manifest: dict[str, Any], count: int) -> None:
+    """The set is then finished, with its first `count` samples."""
+    records = (read_record(sample_folder(claim.folder, index)) for index in range(count))
+    for name, data in listings(records, manifest["settings"]["camera"]["views"]).items():
+        claim.put(name, data)
+    finished = {key: value for key, value in manifest.items() if key != "planned"}
+    claim.put(MANIFEST, json_bytes(finished | {"count": count}))
 
 
 class Folder:
@@ -49,16 +61,18 @@ class Folder:
         self._portable = settings.portable()
 
     @contextmanager
-    def claimed(self, count: int) -> Iterator[int]:
-        """Hold the folder for a run of `count`; yields how many samples its tables list now."""
+    def claimed(self, count: int, shard: Shard) -> Iterator[tuple[Claim, int]]:
+        """Hold the folder for a run of `count`; also yields how many samples its tables list."""
         self._manifest_found()  # before the lock, so that a refused folder is not touched
-        with held(self.path):
-            found = self._manifest_found() or {"count": 0, "table": None}
-            rows = -(-count // self.settings.camera.views)
-            self._table_rows = max(rows, (found["table"] or {"rows": 0})["rows"])
-            self._write_manifest(found["count"])
-            (self.path / "samples").mkdir(exist_ok=True)
-            yield found["count"]
+        with claimed(self.path, shard) as claim:
+            with claim.gate:
+                found = self._manifest_found() or {"count": 0, "table": None}
+                rows = -(-count // self.settings.camera.views)
+                self._table_rows = max(rows, (found["table"] or {"rows": 0})["rows"])
+                planned = {"planned": count} if count > found["count"] else {}  # for `join`
+                claim.put(MANIFEST, json_bytes(self.manifest(found["count"]) | planned))
+                (self.path / "samples").mkdir(exist_ok=True)
+            yield claim, found["count"]
 
     def _manifest_found(self) -> dict[str, Any] | None:
         """Raises unless the folder is new, empty, or this same data set."""
@@ -92,9 +106,9 @@ class Folder:
             return [f"another table: the first {table['rows']} rows differ"]
         return []
 
-    def _write_manifest(self, count: int) -> None:
+    def manifest(self, count: int) -> dict[str, Any]:
         rows = self.table[: self._table_rows] if self.table else None
-        manifest = {
+        return {
             "format": FORMAT,
             "format_version": FORMAT_VERSION,
             "generator_version": __version__,
@@ -106,10 +120,3 @@ class Folder:
             "settings": self._portable.to_dict(),
             "table": rows and {"rows": len(rows), "sha256": _digest(rows)},
         }
-        put(self.path, MANIFEST, json_bytes(manifest))
-
-    def finish(self, count: int) -> None:
-        records = [read_record(sample_folder(self.path, index)) for index in range(count)]
-        for name, data in listings(records, self.settings.camera.views).items():
-            put(self.path, name, data)
-        self._write_manifest(count)

@@ -1,24 +1,23 @@
 """Make a data set, or finish or extend one."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from threading import Event
 
-from ..cores import available_cores
 from ..errors import SynMotorError
 from ..params import MAX_SEED, Params, param
 from ..sensors.truth import colour_camera
-from .batch import Progress, run_batch
-from .folder import Folder
-from .sample import OUTPUTS, RECORD, own_fixture
+from .batch import Progress, Spread, run_batch
+from .claims import Claim, Shard, refuse_too_little_disk
+from .folder import Folder, write_listings
+from .sample import OUTPUTS, RECORD, own_fixture, usual_bytes
 from .sample_folder import commit, lacking, sample_folder
 from .settings import Settings
 from .table_motors import Table, read_table
-from .workers import PYTHON_WORKER, Worker, rendering_worker
+from .workers import Rendering, Worker, rendering_worker
 
 _WITHOUT_IMAGES = ("meshes", "scenes", "crops")
-_MOST_RENDERERS = 4  # by default: each uses every core, and needs its own memory
 
 
 class Cancelled(SynMotorError):
@@ -33,14 +32,7 @@ class Run(Params):
         "subset", _WITHOUT_IMAGES, "Outputs", "What to write for each sample",
         choices={output: output.title() for output in OUTPUTS},
     )  # fmt: skip
-    workers: int = param(
-        "whole",
-        0,
-        "Workers",
-        "Processes at once; 0 is one a core, and 4 at most for images",
-        0,
-        512,
-    )
+    workers: int = param(**vars(Spread.declared()["workers"]))
     gpu: bool = param("flag", True, "GPU", "Render on a GPU, if there is one")
     blender: str = param(
         "path", "", "Blender", "An executable to render with, instead of this Blender or bpy"
@@ -56,6 +48,8 @@ def generate(
     settings: Settings | None = None,
     table: Table | Path | str | None = None,
     workers: int = 0,
+    shard: str = "",
+    ray: str = "",
     gpu: bool = True,
     blender: Path | str = "",
     progress: Progress = lambda done, total: None,
@@ -63,7 +57,8 @@ def generate(
 ) -> int:
     """Give the first `count` samples of `out` these outputs; returns how many had to be made.
 
-    `count` is 1,000 by default, or with a `table` all of its rows.
+    `count` is 1,000 by default, or with a `table` all of its rows. Of the shards in one folder,
+    the last to finish writes the tables.
     """
     settings = settings or Settings()
     if isinstance(table, Path | str):
@@ -72,6 +67,7 @@ def generate(
     if count is None:
         count = len(table.rows) * views if table else Run.count
     run = Run(count=count, seed=seed, outputs=outputs, workers=workers, gpu=gpu, blender=blender)  # type: ignore[arg-type]
+    spread, part = Spread(workers=workers, shard=shard, ray=ray), Shard.named(shard)
     if table and run.count > len(table.rows) * views:
         raise SynMotorError(
             f"{table.path} has {len(table.rows)} motors, too few for {run.count} samples"
@@ -79,20 +75,23 @@ def generate(
     # These refuse what cannot work, before the folder is claimed.
     own_fixture(settings)
     if "images" in run.outputs:
-        rendering_worker(settings.image.renderer, run.blender)
+        if not spread.ray:
+            rendering_worker(settings.image.renderer, run.blender)
         for sensor in settings.sensor.sensors().values():
             colour_camera(sensor, settings.image.image_width)
     motors = table.motors(run.seed, settings) if table else None
     folder = Folder(Path(out), settings, run.seed, motors, "images" in run.outputs)
-    with folder.claimed(run.count) as listed:
-        tasks = {}
+    sizes, begun = usual_bytes(settings), sum(1 for _ in folder.path.glob("samples/*"))
+    new = len(part.places(run.count)) - begun
+    refuse_too_little_disk(folder.path, new * sum(sizes[output] for output in run.outputs))
+    if spread.ray:
+        spread.crew(None)  # so that a wrong address leaves no folder
+    with folder.claimed(run.count, part) as (claim, listed):
         # The tables go on listing the samples past `count`, and are made from their records.
-        for index in range(max(run.count, listed)):
-            sample = sample_folder(folder.path, index)
-            lacks = lacking(sample, run.outputs if index < run.count else ())
-            if lacks or not (sample / RECORD).exists():
-                tasks[index] = lacks
-        total = max(run.count, len(tasks))
+        whole = max(run.count, listed)
+        tasks = dict(_unfinished(folder.path, part.places(whole), run))
+        refuse_too_little_disk(folder.path, sum(sizes[o] for of in tasks.values() for o in of))
+        total = max(len(part.places(run.count)), len(tasks))
 
         def report(made: int) -> None:
             if cancel and cancel.is_set():
@@ -100,28 +99,40 @@ def generate(
             progress(total - len(tasks) + made, total)
 
         report(0)
-        _make(folder, tasks, run, report)
-        folder.finish(max(run.count, listed))
+        _make(folder, claim, tasks, run, spread, report)
+        with claim.gate:
+            if part.of == 1 or not any(_unfinished(folder.path, range(whole)[::-1], run)):
+                write_listings(claim, folder.manifest(whole), whole)
     return len(tasks)
 
 
+def _unfinished(path: Path, indices: range, run: Run) -> Iterator[tuple[int, list[str]]]:
+    """With the outputs that each lacks."""
+    for index in indices:
+        sample = sample_folder(path, index)
+        lacks = lacking(sample, run.outputs if index < run.count else ())
+        if lacks or not (sample / RECORD).exists():
+            yield index, lacks
+
+
 def _make(
-    folder: Folder, tasks: dict[int, list[str]], run: Run, report: Callable[[int], None]
-) -> None:
-    command, processes = PYTHON_WORKER, available_cores()
+    folder: Folder, claim: Claim, tasks: dict[int, list[str]], run: Run, spread: Spread,
+    report: Callable[[int], None],
+) -> None:  # fmt: skip
+    settings, rendering = folder.settings, None
     if any("images" in outputs for outputs in tasks.values()):
-        command = rendering_worker(folder.settings.image.renderer, run.blender)
-        processes = min(processes, _MOST_RENDERERS)
-    common = {"settings": folder.settings.to_dict(), "seed": folder.seed, "gpu": run.gpu}
+        rendering = Rendering(settings.image.renderer, run.blender)
+    if mesh := settings.fixture.mesh:  # a cluster's workers start in another folder
+        fixture = replace(settings.fixture, mesh=str(Path(mesh).absolute()))
+        settings = replace(settings, fixture=fixture)
+    common = {"settings": settings.to_dict(), "seed": folder.seed, "gpu": run.gpu}
 
     def make(worker: Worker, index: int, staged: Path) -> None:
         sample = sample_folder(folder.path, index).absolute()
-        given = (
-            asdict(folder.table[index // folder.settings.camera.views]) if folder.table else None
-        )
+        given = asdict(folder.table[index // settings.camera.views]) if folder.table else None
         task = {"index": index, "outputs": tasks[index], "given": given}
         paths = {"staged": str(staged), "existing": str(sample)}
         worker.do("sample", f"sample {index}", common | task | paths)
         commit(sample, staged)
 
-    run_batch(folder.path, list(tasks), make, command, run.workers or processes, report)
+    run_batch(claim.staging, list(tasks), make, spread.crew(rendering), report)

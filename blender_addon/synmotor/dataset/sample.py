@@ -12,7 +12,7 @@ from ..errors import SynMotorError
 from ..motor import MotorSpec, attributes_of, build_motor, sample_spec
 from ..randomness import stream
 from ..scene import Scene, Surface, stage
-from ..sensors import Records, Sensor, crop, scan
+from ..sensors import POINT, Records, Sensor, crop, scan
 from .boxes import boxes_of
 from .cloud_formats import write_ply
 from .files import json_bytes, sha256
@@ -61,6 +61,22 @@ def staged(
     scene = stage(motor, seed, index, settings, given.rotation_deg, own_fixture(settings))
     distance = float(np.linalg.norm(scene.world_from_camera[:3, 3] - scene.seat))
     return scene, *settings.sensor.draw(distance, stream("sensor", seed, index))
+
+
+def usual_bytes(settings: Settings) -> dict[str, float]:
+    """Of each output of a sample. Where the hits are hard to foresee, it errs on the low side."""
+    sensors = settings.sensor.sensors().values()
+    unusual = settings.fixture.mesh or settings.camera.distance_cm[1] > 100
+    hits = np.mean([np.prod(s.shape) * (0.1 if s.is_lidar or unusual else 1) for s in sensors])
+    near = min(120 / sum(settings.camera.distance_cm), 1) ** 2
+    pixels = np.mean([(settings.image.image_width or s.width) ** 2 * 3 / 4 for s in sensors])
+    scene = float(0.95 * hits * POINT.itemsize)
+    return {
+        "meshes": 1.5e6,
+        "scenes": scene,
+        "crops": 0.13 * near * scene,
+        "images": 1.5 * float(pixels),
+    }
 
 
 def _write_cloud(path: Path, points: Records, sensor: Sensor) -> None:

@@ -1,4 +1,4 @@
-"""A worker process, as its parent sees it."""
+"""A worker, as the batch runner sees it."""
 
 import contextlib
 import importlib.util
@@ -7,9 +7,9 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..errors import SynMotorError
 
@@ -23,7 +23,12 @@ _ENVIRONMENT = {
     "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
     "MALLOC_TRIM_THRESHOLD_": str(256 << 20),
 }
-PYTHON_WORKER: tuple[str, ...] = (sys.executable, "-P", _ENTRY)
+_PYTHON_WORKER: tuple[str, ...] = (sys.executable, "-P", _ENTRY)
+
+
+class Rendering(NamedTuple):
+    renderer: str
+    blender: str  # an executable, or empty
 
 
 def _installed(module: str) -> bool:
@@ -48,7 +53,7 @@ def rendering_worker(renderer: str, blender: str) -> tuple[str, ...]:
             "images need Blender: install the extra synmotor[images] in a Python 3.11, or name "
             "Blender's executable with --blender"
         )
-    return PYTHON_WORKER
+    return _PYTHON_WORKER
 
 
 class WorkerEnded(SynMotorError):
@@ -56,10 +61,26 @@ class WorkerEnded(SynMotorError):
 
 
 class Worker:
+    def do(self, job: str, subject: str, task: Mapping[str, object]) -> Any:
+        """One of the `jobs`; returns its result. Errors name the `subject`."""
+        raise NotImplementedError
+
+    def revive(self) -> None:
+        """Be ready for a job, also after a crash."""
+
+    def kill(self) -> None:
+        """Make a `do` in another thread return."""
+
+    def close(self) -> None:
+        """After `kill`."""
+
+
+class LocalWorker(Worker):
     """It ends by itself when its parent does, since its input then closes."""
 
-    def __init__(self, command: Sequence[str], scratch: Path) -> None:
-        self._command, self._scratch = command, scratch
+    def __init__(self, rendering: Rendering | None, scratch: Path) -> None:
+        self._command = rendering_worker(*rendering) if rendering else _PYTHON_WORKER
+        self._scratch = scratch
         scratch.mkdir()
         self._start()
 
@@ -78,7 +99,6 @@ class Worker:
         )
 
     def do(self, job: str, subject: str, task: Mapping[str, object]) -> Any:
-        """One of the `jobs`; returns its result. Errors name the `subject`."""
         assert self._process.stdin and self._process.stdout
         line = json.dumps({"job": job, "scratch": str(self._scratch), **task})
         with contextlib.suppress(OSError):  # a dead worker shows as no reply

@@ -79,6 +79,8 @@ class TrainConfig(Common):
     model: Any
     seed: int = _between(0, 2**31 - 1)
     workers: int | None = _between(0, 256)
+    devices: int = _between(1, 1024)
+    nodes: int = _between(1, 1024)
     max_minutes: float | None = _between(0.001, 1e6)
     epochs: int | None = _between(1)
     steps_per_epoch: int | None = _between(1, 1e6)

@@ -10,12 +10,15 @@ from .errors import InputError
 _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
 
 
-def choose_device(wanted: str = "auto") -> str:
+def choose_device(wanted: str = "auto", count: int = 1) -> str:
     there = {"cuda": torch.cuda.is_available(), "mps": torch.mps.is_available(), "cpu": True}
     usable = [name for name, available in there.items() if available]
     if wanted != "auto" and wanted not in usable:
         raise InputError(f"device must be auto or one of {', '.join(usable)} here, not {wanted}")
-    return usable[0] if wanted == "auto" else wanted
+    device = usable[0] if wanted == "auto" else wanted
+    if count > (most := {"cuda": torch.cuda.device_count(), "mps": 1}.get(device, count)):
+        raise InputError(f"devices is {count}, but this machine has {most} of {device}")
+    return device
 
 
 def autocast(device: str, precision: str) -> torch.autocast:

@@ -21,15 +21,22 @@ def spread_out(count: int, wanted: float, rng: Generator) -> Integers:
 
 
 class Draws(torch.utils.data.Sampler[tuple[int, int]]):
-    """An epoch's samples, spread evenly over the rows. They depend only on `seed()`."""
+    """An epoch's samples, spread evenly over the rows. They depend only on `seed()`.
 
-    def __init__(self, rows: int, samples: int, seed: Callable[[], list[int]]) -> None:
+    Each of several processes gets `samples` of them, and no two get the same.
+    """
+
+    def __init__(
+        self, rows: int, samples: int, seed: Callable[[], list[int]], rank: int, processes: int
+    ) -> None:
         self.rows, self.samples, self.seed = rows, samples, seed
+        self.rank, self.processes = rank, processes
 
     def __len__(self) -> int:
         return self.samples
 
     def __iter__(self) -> Iterator[tuple[int, int]]:
-        rng = np.random.default_rng(self.seed())
-        rows = rng.permutation(np.resize(rng.permutation(self.rows), self.samples))
-        return zip(rows.tolist(), rng.integers(2**62, size=self.samples).tolist(), strict=True)
+        rng, total = np.random.default_rng(self.seed()), self.samples * self.processes
+        rows = rng.permutation(np.resize(rng.permutation(self.rows), total))
+        draws = np.stack([rows, rng.integers(2**62, size=total)])[:, self.rank :: self.processes]
+        return zip(*draws.tolist(), strict=True)

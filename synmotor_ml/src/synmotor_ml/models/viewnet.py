@@ -60,4 +60,4 @@ class ViewNet(ViewClassifier):
         x = x.bfloat16() if torch.is_autocast_enabled(x.device.type) else x
         x = x.contiguous(memory_format=torch.channels_last)
         summary = self.summary(self.levels(x).mean((2, 3)).float())
-        return Scores(self.classes(summary), self.directions and self.directions(summary))
+        return Scores(self.classes(summary), self.directions(summary) if self.directions else None)

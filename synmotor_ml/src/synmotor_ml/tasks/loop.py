@@ -15,7 +15,7 @@ from ..config import TrainConfig
 from ..errors import InputError
 from ..runtime import autocast
 from .base import Training
-from .runs import LAST, network_entries, replacing, save_best
+from .runs import LAST, network_entries, save_best
 
 _DIVERGED = "training diverged; try another run= with a lower learning_rate"
 
@@ -49,13 +49,15 @@ class Loop(lightning.LightningModule):
         return self.recipe.optimisers()
 
     def _used(self) -> float:
-        self.state.seconds = time.monotonic() - self._started
+        # By the first process's clock, so that all take the same steps.
+        self.state.seconds = self.trainer.strategy.broadcast(time.monotonic() - self._started)
         return min(self.state.used(self.config, self.recipe.steps_per_epoch), 1)
 
     def on_train_start(self) -> None:
         self._started = time.monotonic() - self.state.seconds
         self._bar = tqdm(
-            total=100, initial=100 * self._used(), desc="training", disable=None,
+            total=100, initial=100 * self._used(), desc="training",
+            disable=None if self.trainer.is_global_zero else True,
             bar_format="{l_bar}{bar}| {elapsed}<{remaining}",
         )  # fmt: skip
 
@@ -65,7 +67,9 @@ class Loop(lightning.LightningModule):
 
     def on_train_batch_start(self, batch: list[Data], batch_idx: int) -> None:
         # Dropout then does not depend on whether the run was resumed.
-        torch.manual_seed(self.config.seed * 1_000_003 + self.state.steps)
+        torch.manual_seed(
+            self.config.seed * 1_000_003 + self.state.steps + (self.global_rank << 52)
+        )
         first, last = self.config.learning_rate, self.config.final_learning_rate
         rate = (
             last + (first - last) * (1 + math.cos(math.pi * self.recipe.progress(self._used()))) / 2
@@ -101,21 +105,26 @@ class Loop(lightning.LightningModule):
         self._waiting_since = time.monotonic()
 
     def on_train_epoch_end(self) -> None:
-        self.log("loading_share", self._waited / (time.monotonic() - self._epoch_started))
+        waited, first = (
+            self._waited / (time.monotonic() - self._epoch_started),
+            self.trainer.is_global_zero,
+        )
         self.network.eval()
         with autocast(self.device.type, self.config.precision):
-            score, metrics, headline = self.validate()
+            # One process scores them all, so no sample is padded in or counted twice.
+            validation: Any = self.validate() if first else None
         self.network.train()
+        score, metrics, headline = self.trainer.strategy.broadcast(validation)
         if not math.isfinite(score):
             raise InputError(_DIVERGED)
-        self.log_dict(
-            {f"val/{k}": v for k, v in (metrics | {"score": score}).items() if v is not None}
-        )
+        logged = {f"val/{k}": v for k, v in (metrics | {"score": score}).items() if v is not None}
+        self.log_dict(logged | {"loading_share": waited}, rank_zero_only=True)
         self.trainer.should_stop = self._used() >= 1
         best = self.state.last_is_best = score < self.state.best_score
         self.state.best_score = min(score, self.state.best_score)
-        with replacing(self.run / LAST) as partial:
-            self.trainer.save_checkpoint(partial, weights_only=False)
+        self.trainer.save_checkpoint(self.run / LAST, weights_only=False)  # the first one writes
+        if not first:
+            return
         if best:
             save_best(self.run, network_entries(self.network))
         shown = "  ".join(f"{k} {metrics[k]:.3g}" for k in headline if metrics[k] is not None)

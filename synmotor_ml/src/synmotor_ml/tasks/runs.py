@@ -1,5 +1,6 @@
 """A run's folder and its checkpoints."""
 
+import io
 import pickle
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -23,15 +24,18 @@ SHIPPED = Path(__file__).parents[1] / "motornet.ckpt"
 _LOCK = ".lock"
 _CONFIG_MARK = "# synmotor-ml run\n"
 # A resumed run may change these; any other change would make it a different experiment.
-_FREE = {"max_minutes", "epochs", "device", "precision", "workers"}
+_FREE = {"max_minutes", "epochs", "device", "precision", "workers", "devices", "nodes"}
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yields a path to write to, which then takes the place of `path`: a kill leaves one whole."""
     partial = path.with_name(f".partial-{path.name}")
-    yield partial
-    partial.replace(path)
+    try:
+        yield partial
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 def read_checkpoint(path: Path) -> dict[str, Any]:
@@ -59,22 +63,31 @@ def network_entries(network: Network) -> dict[str, Any]:
     }
 
 
+def write_checkpoint(checkpoint: dict[str, Any], path: Path) -> None:
+    # Through memory, since torch reports a full disk as a fault of its own.
+    torch.save(checkpoint, data := io.BytesIO())
+    with replacing(path) as partial:
+        partial.write_bytes(data.getbuffer())
+
+
 def save_best(run: Path, checkpoint: dict[str, Any]) -> None:
     """Only the network: the optimiser's state would triple the size."""
-    with replacing(run / BEST) as partial, partial.open("wb") as file:
-        torch.save({key: checkpoint[key] for key in ("synmotor_ml", "network", "weights")}, file)
+    write_checkpoint({k: checkpoint[k] for k in ("synmotor_ml", "network", "weights")}, run / BEST)
 
 
 def load_network(checkpoint: Path) -> Network:
     """From a checkpoint, or from a run's best one. It is on the CPU and ready to predict."""
     stored = read_checkpoint(checkpoint if checkpoint.is_file() else checkpoint / BEST)
-    # A checkpoint names its network; it never names code to import.
-    if (name := stored["network"]["model"]["name"]) not in MODELS:
-        raise InputError(
-            f"{checkpoint} is of a model called {name}; upgrade synmotor-ml to read it"
-        )
-    network = family_of(name).network(**stored["network"])
-    network.load_state_dict(stored["weights"])
+    try:
+        # A checkpoint names its network; it never names code to import.
+        if (name := stored["network"]["model"]["name"]) not in MODELS:
+            raise InputError(
+                f"{checkpoint} is of a model called {name}; upgrade synmotor-ml to read it"
+            )
+        network = family_of(name).network(**stored["network"])
+        network.load_state_dict(stored["weights"])
+    except (LookupError, TypeError, ValueError, RuntimeError) as error:
+        raise InputError(f"{checkpoint} is damaged ({str(error).splitlines()[0]})") from None
     return network.eval()
 
 
@@ -91,7 +104,7 @@ def _flat(config: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in config.items() if key != "model"} | nested
 
 
-def _resumable(run: Path, config: TrainConfig, data: str) -> dict[str, Any] | None:
+def resumable(run: Path, config: TrainConfig, data: str) -> dict[str, Any] | None:
     """The run's last checkpoint, if it has one. Raises unless the folder may be trained into."""
     if not (run / LAST).exists():
         marked = (run / CONFIG).is_file() and (run / CONFIG).read_bytes().startswith(
@@ -126,11 +139,11 @@ def _resumable(run: Path, config: TrainConfig, data: str) -> dict[str, Any] | No
 @contextmanager
 def claimed(run: Path, config: TrainConfig, data: str) -> Iterator[dict[str, Any] | None]:
     """Hold the folder for training on the data of that fingerprint; yields its last checkpoint."""
-    _resumable(run, config, data)  # before the lock, so that a refused folder is not touched
+    resumable(run, config, data)  # before the lock, so that a refused folder is not touched
     run.mkdir(parents=True, exist_ok=True)
     try:
         with filelock.FileLock(run / _LOCK, blocking=False):
-            stored = _resumable(run, config, data)
+            stored = resumable(run, config, data)
             with replacing(run / CONFIG) as partial:
                 partial.write_text(_CONFIG_MARK + OmegaConf.to_yaml(asdict(config)), "utf-8")
             yield stored

@@ -88,7 +88,7 @@ def _over_or_under(points: Array, clumps: Integers, chosen: int, up: Array) -> M
     """Of each clump. A far leg shows apart from its table, but lies under it."""
     flat = points - np.outer(points @ up, up)
     middles = np.stack([np.bincount(clumps, axis) for axis in flat.T], 1)
-    middles /= np.bincount(clumps)[:, None]
+    middles = middles / np.bincount(clumps)[:, None]
     radii = np.zeros(len(middles))
     np.maximum.at(radii, clumps, np.linalg.norm(flat - middles[clumps], axis=1))
     apart = np.linalg.norm(middles - middles[chosen], axis=1)
@@ -145,7 +145,7 @@ def isolated(points: Array, only_whole_pictures: bool = True) -> Isolated | None
     """
     few = spread_out(len(points), _FOR_PLANES, np.random.default_rng(0))
     low, high = np.percentile(angles := _angles(points[few]), (0.5, 99.5), axis=1, keepdims=True)
-    filled = (np.histogram2d(*angles, 10, np.hstack([low, high]))[0] > 0).mean()
+    filled = (np.histogram2d(angles[0], angles[1], 10, np.hstack([low, high]))[0] > 0).mean()
     near, far = np.percentile(np.linalg.norm(points[few], axis=1), (1, 99))
     large = (high - low).max() > _WIDE_DEG or far > _DEEP * near
     if only_whole_pictures and not (large and filled > _MOSTLY):
