@@ -19,6 +19,7 @@ from .meshes import is_ours, materials_of, new_mesh, new_object, remove_unused
 from .properties import quietly, read, write
 from .shaders import set_ageing
 
+FORMAT_VERSION = 1
 _ROOT = "gear_container"
 _PART_TAG = "synmotor_part"
 PART_ATTRIBUTE = "synmotor_part"
@@ -26,6 +27,8 @@ _SHAPE_TAG = "synmotor_shape"
 
 
 def spec_of(properties: Any) -> MotorSpec:
+    if (version := properties.format_version) > FORMAT_VERSION:
+        raise SynMotorError(f"this motor has format version {version}; upgrade the add-on")
     return MotorSpec(**read(properties, MotorSpec))
 
 
@@ -76,7 +79,7 @@ def add_motor(collection: Any, spec: MotorSpec, exploded: float = 0, joined: boo
     collection.objects.link(root)
     write(root.synmotor, MotorSpec, spec.to_dict())
     with quietly():
-        root.synmotor.is_motor = True
+        root.synmotor.is_motor, root.synmotor.format_version = True, FORMAT_VERSION
         root.synmotor.exploded, root.synmotor.joined = exploded, joined
     rebuild(root, spec)
     return root

@@ -58,7 +58,8 @@ MotorProperties = _group(
     "Motor",
     properties_of(MotorSpec, update=_edited)
     | view_properties(update=_edited)
-    | {"is_motor": props.BoolProperty(), "problem": props.StringProperty()},
+    | {"is_motor": props.BoolProperty(), "problem": props.StringProperty()}
+    | {"format_version": props.IntProperty(default=1)},  # that of a motor which states none
 )
 
 

@@ -2,6 +2,7 @@
 
 import json
 import struct
+from pathlib import Path
 
 import bpy
 import numpy as np
@@ -38,6 +39,20 @@ def check_an_export_comes_back_where_it_was(folder):
     close(corners(*objects), whole)
     cover = next(obj for obj in objects if obj.name.startswith("cover."))
     close(cover.data.materials[0].diffuse_color, (0.016, 0.016, 0.018, 1), 1e-3)
+
+
+def check_a_stored_motor_of_format_1_can_be_edited(folder):
+    bpy.ops.wm.open_mainfile(filepath=str(Path(__file__).parents[2] / "stored" / "motor-1.blend"))
+    root = bpy.data.objects["gear_container"]
+    assert (root.synmotor.type, root.synmotor.screw_drive) == ("3", "cross")
+    close(bpy.context.scene.synmotor.settings.camera.distance_cm, (70, 80))
+    before = pot_length(root)
+    root.synmotor.bottom_length_cm += 1
+    close(pot_length(root), before + 0.01)
+    root.synmotor.format_version = 2
+    root.synmotor.bottom_length_cm += 1
+    close(pot_length(root), before + 0.01)
+    assert "upgrade" in root.synmotor.problem
 
 
 def check_gltf_comes_back_where_it_was(folder):
