@@ -38,7 +38,8 @@ def stop(command, has_begun, seconds, how):
     time.sleep(seconds)
     children = psutil.Process(process.pid).children(recursive=True)
     (os.killpg if how == signal.SIGINT else os.kill)(process.pid, how)
-    assert b"Traceback" not in process.communicate(timeout=60)[1]
+    said = process.communicate(timeout=60)[1].decode()
+    assert "Traceback" not in said, f"{how.name} after {seconds:.3f} s:\n{said}"
     assert process.returncode != 0
     deadline = time.monotonic() + 20
     for child in children:

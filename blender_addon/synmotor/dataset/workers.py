@@ -95,6 +95,7 @@ class LocalWorker(Worker):
             stdout=subprocess.PIPE,
             text=True,
             errors="replace",
+            start_new_session=True,  # or Ctrl+C would reach one that is still starting
             env=inherited | private | _ENVIRONMENT,
         )
 

@@ -1,6 +1,7 @@
 """What the commands share: help, and errors as one line."""
 
 import os
+import signal
 import sys
 import warnings
 from collections.abc import Callable, Sequence
@@ -38,6 +39,8 @@ def run_command(name: str, action: Callable[[Sequence[str]], object]) -> int:
     # Notices from one library to another, about which a user can do nothing.
     warnings.filterwarnings("ignore", category=FutureWarning, module="torch|lightning")
     ask_for_huge_pages()
+    if sys.platform != "win32":  # Ctrl+C is ours to handle, also while a loader's process starts
+        os.register_at_fork(after_in_child=lambda: signal.signal(signal.SIGINT, signal.SIG_IGN))
     try:
         action(arguments)
     except InputError as error:
