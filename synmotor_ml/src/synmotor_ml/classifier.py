@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
+from .config import BACKGROUNDS
 from .data.motors import Array, Integers
 from .data.scans import columns_of, measured_rows
 from .data.views import thinned
@@ -55,14 +56,13 @@ def _camera_from_cloud(forward: Array, up: Array) -> Array:
 
 def _forward_and_up(points: Array, at_origin: bool) -> tuple[Array, Array]:
     """The usual up is that of OpenCV's cameras, of OpenGL's, or else z, as a robot has it."""
-    low, high = points.min(axis=0), points.max(axis=0)
-    middle = (low + high) / 2
     if not at_origin:
         return np.array([0.0, 0, 1]), np.array([0.0, -1, 0])
-    ahead = np.eye(3)[axis := np.abs(np.median(points, axis=0)).argmax()] * np.sign(middle)
+    low, high, median = points.min(axis=0), points.max(axis=0), np.median(points, axis=0)
+    ahead = np.eye(3)[axis := np.abs(median).argmax()] * np.sign(median)
     up = np.array([0, -ahead[2], 0] if axis == 2 else [0, 0, 1.0])
     on_axis = np.delete((low <= 0) & (high >= 0), axis).all()
-    return (ahead if on_axis and ahead.any() else middle), up
+    return (ahead if on_axis else (low + high) / 2), up
 
 
 class Classifier:
@@ -83,6 +83,10 @@ class Classifier:
         background: str = "auto",
     ) -> Classified:
         """`points` are [N, 3], as a sensor at `sensor`, or else at the origin, saw them."""
+        if background not in BACKGROUNDS:
+            raise InputError(
+                f"background must be one of {', '.join(BACKGROUNDS)}, not {background}"
+            )
         xyz = columns_of(points)
         rows, labels = measured_rows(xyz), np.zeros(len(xyz[0]), np.int64)
         if len(rows) < FEWEST_POINTS:
@@ -94,7 +98,7 @@ class Classifier:
             raise InputError(f"its {len(rows)} points all lie at one place")
         middle = np.median(few[:: len(few) // 500 + 1], axis=0)
         radius, away = np.median(np.linalg.norm(few - middle, axis=1)), np.linalg.norm(middle)
-        at_origin = sensor is not None or bool(radius < away < _FARTHEST_SENSOR * radius)
+        at_origin = bool(radius < away < _FARTHEST_SENSOR * radius or (sensor is not None and away))
         forward, upward = _forward_and_up(few, at_origin)
         upward = upward if up is None else np.asarray(up, float) / np.linalg.norm(up)
         on_object = np.ones(len(cloud), bool)
@@ -121,11 +125,8 @@ class Classifier:
         if unit not in UNITS_PER_METRE:
             raise InputError(f"unit must be one of {', '.join(UNITS_PER_METRE)}, not {unit}")
         low, high = self.network.crop_m or (0, np.inf)
-        if (
-            not _CROP_SIZES[0] * low
-            < (size := size / UNITS_PER_METRE[unit])
-            < _CROP_SIZES[1] * high
-        ):
+        size /= UNITS_PER_METRE[unit]
+        if not _CROP_SIZES[0] * low < size < _CROP_SIZES[1] * high:
             raise InputError(
                 f"with unit={unit} it is {size:.3g} m across, and this network knows only crops "
                 f"of {low:.2g} to {high:.2g} m; give a crop, in the right unit"

@@ -17,6 +17,7 @@ from .errors import InputError
 from .schema import SPLITS, UNITS_PER_METRE
 
 T = TypeVar("T")
+BACKGROUNDS = ("auto", "remove", "keep")
 DGCNN_TASKS = ("segmentation", "type", "screw_count", "attributes")
 
 
@@ -166,7 +167,7 @@ class PredictConfig(Common):
     up: Any
     overwrite: bool
     sensor: Any
-    background: str = _one_of("auto", "remove", "keep")
+    background: str = _one_of(*BACKGROUNDS)
 
     def check_together(self) -> None:
         self.up_direction()

@@ -36,20 +36,14 @@ def _loader(
 ) -> DataListLoader:
     config, workers = recipe.config, recipe.config.workers
     if workers is None:  # on a CPU they would only take cores from the training
-        workers = (
-            0 if device == "cpu" else min(8, max((os.cpu_count() or 1) // config.devices - 1, 0))
-        )
+        cores = (os.cpu_count() or 1) // config.devices
+        workers = 0 if device == "cpu" else max(min(8, cores - 1), 0)
     samples = recipe.steps_per_epoch * config.batch_size
+    place = trainer.global_rank, trainer.world_size
     return DataListLoader(
         recipe,
         config.batch_size,
-        sampler=Draws(
-            recipe.rows,
-            samples,
-            lambda: [config.seed, state.steps],
-            trainer.global_rank,
-            trainer.world_size,
-        ),
+        sampler=Draws(recipe.rows, samples, lambda: [config.seed, state.steps], *place),
         num_workers=workers,
         persistent_workers=workers > 0,
         pin_memory=device == "cuda",

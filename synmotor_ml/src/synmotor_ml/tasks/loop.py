@@ -67,9 +67,8 @@ class Loop(lightning.LightningModule):
 
     def on_train_batch_start(self, batch: list[Data], batch_idx: int) -> None:
         # Dropout then does not depend on whether the run was resumed.
-        torch.manual_seed(
-            self.config.seed * 1_000_003 + self.state.steps + (self.global_rank << 52)
-        )
+        stream = self.config.seed * 1_000_003 + self.global_rank * 998_244_353
+        torch.manual_seed(stream + self.state.steps)
         first, last = self.config.learning_rate, self.config.final_learning_rate
         rate = (
             last + (first - last) * (1 + math.cos(math.pi * self.recipe.progress(self._used()))) / 2
@@ -105,10 +104,8 @@ class Loop(lightning.LightningModule):
         self._waiting_since = time.monotonic()
 
     def on_train_epoch_end(self) -> None:
-        waited, first = (
-            self._waited / (time.monotonic() - self._epoch_started),
-            self.trainer.is_global_zero,
-        )
+        waited = self._waited / (time.monotonic() - self._epoch_started)
+        first = self.trainer.is_global_zero
         self.network.eval()
         with autocast(self.device.type, self.config.precision):
             # One process scores them all, so no sample is padded in or counted twice.
