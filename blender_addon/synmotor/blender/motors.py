@@ -27,7 +27,8 @@ _SHAPE_TAG = "synmotor_shape"
 
 
 def spec_of(properties: Any) -> MotorSpec:
-    if (version := properties.format_version) > FORMAT_VERSION:
+    """Of a motor, or of an operator, which has no version."""
+    if (version := getattr(properties, "format_version", FORMAT_VERSION)) > FORMAT_VERSION:
         raise SynMotorError(f"this motor has format version {version}; upgrade the add-on")
     return MotorSpec(**read(properties, MotorSpec))
 

@@ -1,5 +1,6 @@
 """One mesh's partial views, from the corners of a tessellated sphere."""
 
+import io
 import zipfile
 from dataclasses import dataclass, replace
 from itertools import combinations, product
@@ -95,10 +96,12 @@ def write_object_views(
         return f"{mesh} has no surface that the sensor can see"
     step_m = max(options.size_m / _STEPS_ACROSS, float(along[seen].max()) / 65535)
     steps = np.where(seen, np.rint(along / step_m), 0).astype(np.uint16)
-    with target.open("wb") as file:
-        np.savez_compressed(
-            file, steps=steps.reshape(-1, *sensor.shape), step_m=step_m, sha256=sha256
-        )
+    arrays = {"steps": steps.reshape(-1, *sensor.shape), "step_m": step_m, "sha256": sha256}
+    # The headers that np.savez writes differ from one release of Python to the next.
+    with zipfile.ZipFile(target, "w") as archive:
+        for name, array in arrays.items():
+            np.save(data := io.BytesIO(), np.asarray(array))
+            archive.writestr(zipfile.ZipInfo(f"{name}.npy"), data.getvalue(), zipfile.ZIP_DEFLATED)
     return None
 
 

@@ -102,14 +102,18 @@ class MovedCaster:
 
     def cast(self, directions: Floats, origins: Floats | None = None) -> Hits:
         turn, position = np.hsplit(self.base_from_sensor[:3].astype(np.float32), [3])
-        starts = position[:, 0] if origins is None else position[:, 0] + origins @ turn.T
-        hits = self.base.cast(directions @ turn.T, starts)
-        return hits._replace(normals=hits.normals @ turn)
+        starts = position[:, 0] if origins is None else position[:, 0] + _turned(origins, turn)
+        hits = self.base.cast(_turned(directions, turn), starts)
+        return hits._replace(normals=_turned(hits.normals, turn.T))
 
 
 def dot(a: Floats, b: Floats) -> Floats:
     """Row by row. Written out, so that its rounding is the same in every numpy."""
     return np.asarray(a[..., 0] * b[..., 0] + a[..., 1] * b[..., 1] + a[..., 2] * b[..., 2])
+
+
+def _turned(vectors: Floats, matrix: Floats) -> Floats:
+    return np.stack([dot(vectors, row) for row in matrix], axis=-1)
 
 
 def unit(vectors: Floats) -> Floats:
