@@ -11,7 +11,6 @@ from typing import TypeVar
 
 from ..cores import available_cores
 from ..params import Params, param
-from .claims import Shard
 from .workers import LocalWorker, Rendering, Worker, WorkerEnded
 
 T = TypeVar("T")
@@ -30,10 +29,6 @@ class Spread(Params):
     )  # fmt: skip
     shard: str = param("text", "", "Shard", "Make only part I of N, written I/N")
     ray: str = param("text", "", "Ray", "A Ray cluster's address; its nodes must see the folders")
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        Shard.named(self.shard)
 
     def crew(self, rendering: Rendering | None) -> tuple[Callable[[Path], Worker], int]:
         """What starts a worker, given a folder of its own, and how many there may be."""

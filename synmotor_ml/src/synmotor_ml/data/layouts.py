@@ -126,9 +126,8 @@ def _recompute_gears(motors: Motors) -> bool:
 def has_only_scans(folder: Path) -> bool:
     """Whether it is a user's folder of clouds, and no data set, whole or damaged."""
     marks = "dataset.json", "views.json", "attributes.csv", "motor_attr.csv", "*_cuboid.npy"
-    return not any(any(folder.glob(mark)) for mark in (*marks, "Type*/Motor_*")) and bool(
-        scans_in(folder)
-    )
+    marked = any(any(folder.glob(mark)) for mark in (*marks, "Type*/Motor_*"))
+    return not marked and bool(scans_in(folder))
 
 
 def _labelled_scans(folder: Path, unit: str) -> dict[str, Motors]:

@@ -113,14 +113,12 @@ def evaluation(network: ShapeNetwork, data: Path, config: EvaluateConfig) -> Eva
         "hidden points (%)": swept["occlusion"],
     }
     pictures = _pictures(views, scored)
-    figures = {
-        "Top-1 by class and view (%)": plots.class_by_view(by_view, names),
-        "ROC": plots.roc_curves(scored, classes),
-        "Noise and occlusion": plots.sweeps(axes),
-    }
-    if not is_view_set(data):
+    figures = {}
+    if is_view_set(data):
+        figures["Top-1 by class and view (%)"] = plots.class_by_view(by_view, names)
+    else:
         metrics, baseline = (of | {"type_accuracy": of["top1"]} for of in (metrics, baseline))
-        del figures["Top-1 by class and view (%)"]
+    figures |= {"ROC": plots.roc_curves(scored, classes), "Noise and occlusion": plots.sweeps(axes)}
     paper = "PointNet" if network.arguments["model"]["name"] == "pointnet" else "Par3DNet"
     summary = f"{len(views)} views of {len(views.objects)} {config.split} objects"
     return Evaluation(
