@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
+from functools import reduce
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar, cast
 
@@ -18,6 +19,8 @@ from .schema import SPLITS, UNITS_PER_METRE
 
 T = TypeVar("T")
 BACKGROUNDS = ("auto", "remove", "keep")
+YOLO_ARCHITECTURE = r"(yolo26|yolo11|yolov8|yolov5)([nsmlx])"
+_MAY_BE_PATHS = ("depth", "intrinsics", "model.pretrained")
 DGCNN_TASKS = ("segmentation", "type", "screw_count", "attributes")
 
 
@@ -47,6 +50,20 @@ class DgcnnConfig:
 class MotornetConfig:
     name: str
     width: int = _between(8, 256)
+
+
+@dataclass(kw_only=True)
+class FusionnetConfig:
+    name: str
+
+
+@dataclass(kw_only=True)
+class YoloConfig:
+    name: str
+    architecture: str
+    pretrained: Any
+    size: int = _between(128, 2048)
+    looks: int = _between(1, 3)
 
 
 @dataclass(kw_only=True)
@@ -124,6 +141,48 @@ class MotornetTraining(TrainConfig):
 
 
 @dataclass(kw_only=True)
+class FusionnetTraining(TrainConfig):
+    model: FusionnetConfig
+    fine_tune: bool
+
+    def check_together(self) -> None:
+        super().check_together()
+        if not self.fine_tune:
+            raise InputError("fusionnet starts from trained networks; leave fine_tune out")
+
+
+@dataclass(kw_only=True)
+class PhotoTraining(TrainConfig):
+    family = "images"
+    used_through = "synmotor_ml.photo_predictor.PhotoPredictor"
+
+
+@dataclass(kw_only=True)
+class PhotonetTraining(PhotoTraining):
+    model: MotornetConfig
+    fine_tune: bool
+
+
+@dataclass(kw_only=True)
+class YoloTraining(PhotoTraining):
+    model: YoloConfig
+    optimiser: str = _one_of("muon", "sgd")
+
+    def check_together(self) -> None:
+        super().check_together()
+        model = self.model
+        if not re.fullmatch(YOLO_ARCHITECTURE, model.architecture):
+            raise InputError(
+                "model.architecture must be yolo26, yolo11, yolov8 or yolov5, followed by n, s, m, "
+                f"l or x, not {model.architecture}"
+            )
+        if model.size % 32:
+            raise InputError(f"model.size must be a multiple of 32, not {model.size}")
+        if not isinstance(model.pretrained, bool | str):
+            raise InputError(f"model.pretrained is true, false or a file, not {model.pretrained}")
+
+
+@dataclass(kw_only=True)
 class ShapeTraining(TrainConfig):
     family = "shapes"
     used_through = "synmotor_ml.classifier.Classifier"
@@ -168,9 +227,13 @@ class PredictConfig(Common):
     overwrite: bool
     sensor: Any
     background: str = _one_of(*BACKGROUNDS)
+    depth: str | None
+    intrinsics: Any
 
     def check_together(self) -> None:
         self.up_direction()
+        if (self.depth is None) != (self.intrinsics is None):
+            raise InputError("depth=FILE and intrinsics=[fx,fy,cx,cy] go together")
         if self.sensor is not None and not _is_vector(self.sensor):
             raise InputError(f"sensor must be [x,y,z], not {self.sensor}")
 
@@ -185,6 +248,9 @@ class PredictConfig(Common):
 MODELS: dict[str, type[TrainConfig]] = {
     "dgcnn": DgcnnTraining,
     "motornet": MotornetTraining,
+    "fusionnet": FusionnetTraining,
+    "photonet": PhotonetTraining,
+    "yolo": YoloTraining,
     "par3dnet": Par3dnetTraining,
     "pointnet": PointnetTraining,
     "viewnet": ViewnetTraining,
@@ -223,7 +289,16 @@ def split_paths(
     ]
 
 
+def _typed_paths(overrides: Sequence[str]) -> dict[str, str]:
+    """Of the keys that take a path or another value."""
+    pairs = dict(override.partition("=")[::2] for override in overrides)
+    other = r"(?i)|true|false|null|\[.*\]|[-+.,\d ]+"
+    return {k: v for k, v in pairs.items() if k in _MAY_BE_PATHS and not re.fullmatch(other, v)}
+
+
 def compose_config(name: str, schema: type[T], overrides: Sequence[str]) -> T:
+    paths = _typed_paths(overrides)
+    overrides = [f"{key}=null" if (key := o.partition("=")[0]) in paths else o for o in overrides]
     try:
         with initialize_config_module(f"{__package__}.configs", version_base="1.3"):
             composed = compose(name, list(overrides))
@@ -244,5 +319,8 @@ def compose_config(name: str, schema: type[T], overrides: Sequence[str]) -> T:
         if unknown := re.match(r"Could not override '(.*)'", first):
             raise InputError(f"unknown key {unknown[1]} (see --help)") from None
         raise InputError(f"cannot read {' '.join(overrides)} as key=value: {first}") from None
+    for key, path in paths.items():
+        *parents, last = key.split(".")
+        setattr(reduce(getattr, parents, config), last, path)
     _check(config)
     return config

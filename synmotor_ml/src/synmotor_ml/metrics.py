@@ -12,9 +12,25 @@ from .data.motors import Array, Integers, Motors
 from .schema import CLASSES, GEARS, OUTER_CLASSES, ROTATION, SCREW_CLASSES, SCREWS, SIZES
 
 Metrics = dict[str, float | None]
-_RESAMPLES = 1000
 ERRORS = ("sre", "gle_xyz", "sle_xyz", "mre")
 PERCENTAGES = ("miou", "type_accuracy", "screw_count_accuracy")
+_TITLES = {
+    "type_accuracy": "Type accuracy (%)",
+    "screw_count_accuracy": "Screw count accuracy (%)",
+    "drive_accuracy": "Drive accuracy (%)",
+    "sre": "SRE (%)",
+    "gle_xyz": "GLE xyz (cm)",
+    "gle_xz": "GLE xz (cm)",
+    "sle_xyz": "SLE xyz (cm)",
+    "sle_xz": "SLE xz (cm)",
+    "mre": "MRE (deg)",
+    "miou": "mIoU (%)",
+    "screw_iou": "Screw IoU (%)",
+}
+
+
+def title_of(key: str) -> str:
+    return _TITLES.get(key) or f"  IoU {key.removeprefix('iou_').replace('_', ' ')} (%)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,10 +120,12 @@ def all_metrics(predictions: Predictions, truth: Motors) -> Metrics:
     }
 
 
-def intervals(count: int, of_rows: Callable[[Integers], Metrics]) -> dict[str, list[float]]:
+def intervals(
+    count: int, of_rows: Callable[[Integers], Metrics], times: int = 1000
+) -> dict[str, list[float]]:
     """Each metric's 95% interval, by drawing the `count` motors again with replacement."""
     rng, drawn = np.random.default_rng(0), defaultdict[str, list[float]](list)
-    for rows in rng.integers(count, size=(_RESAMPLES, count)):
+    for rows in rng.integers(count, size=(times, count)):
         for name, value in of_rows(rows).items():
             drawn[name] += [] if value is None else [value]
     return {name: np.percentile(of, (2.5, 97.5)).tolist() for name, of in drawn.items() if of}

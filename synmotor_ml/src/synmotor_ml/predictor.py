@@ -8,8 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
+from .data.camera import points_in_view
 from .data.clouds import Cloud
 from .data.motors import Array, Integers
+from .data.photos import as_shown
 from .data.scans import columns_of, measured_rows
 from .errors import InputError
 from .finding import CM_PER_METRE, SCREW_KINDS, Finding
@@ -19,7 +21,7 @@ from .runtime import autocast, choose_device
 from .schema import CLASSES, COLUMNS, UNITS_PER_METRE
 from .tasks.base import Network
 from .tasks.dgcnn.in_any_frame import second_opinion
-from .tasks.motornet.network import FEWEST_POINTS, Motornet
+from .tasks.motornet.network import CAMERA_VIEW, FEWEST_POINTS, Motornet
 from .tasks.motors.base import MotorNetwork
 from .tasks.runs import SHIPPED, load_network, network_of
 
@@ -116,11 +118,32 @@ class Predictor:
             + (" to up=" if view is not None else "")
         )
 
-    def __call__(self, points: ArrayLike, unit: str = "m", up: ArrayLike | None = None) -> Result:
-        """`points` are [N, 3], in any rigid frame. `up` is the side that they were seen from."""
-        return self.of_columns(columns_of(points), unit, up)
+    def __call__(
+        self,
+        points: ArrayLike,
+        unit: str = "m",
+        up: ArrayLike | None = None,
+        photo: Image.Image | NDArray[Any] | None = None,
+        intrinsics: ArrayLike | None = None,
+    ) -> Result:
+        """`points` are [N, 3], in any rigid frame. `up` is the side that they were seen from.
 
-    def of_columns(self, xyz: tuple[NDArray[Any], ...], unit: str, up: ArrayLike | None) -> Result:
+        A fusionnet also takes a `photo`; the points are then in its camera's frame.
+        """
+        if photo is None:
+            return self.of_columns(columns_of(points), unit, up)
+        if not self.network.needs_photos:
+            raise InputError("only a checkpoint of fusionnet takes a photo beside the points")
+        xyz, matrix = points_in_view(photo, points, intrinsics)
+        return self.of_columns(xyz, unit, up, (as_shown(photo), matrix))
+
+    def of_columns(
+        self,
+        xyz: tuple[NDArray[Any], ...],
+        unit: str,
+        up: ArrayLike | None,
+        photo: tuple[Image.Image, Array] | None = None,
+    ) -> Result:
         if unit not in UNITS_PER_METRE:
             raise InputError(f"unit must be one of {', '.join(UNITS_PER_METRE)}, not {unit}")
         rows, labels = measured_rows(xyz), np.zeros(len(xyz[0]), np.int64)
@@ -129,6 +152,8 @@ class Predictor:
         cloud = Cloud((*xyz, labels), (1 / UNITS_PER_METRE[unit],) * 3, from_camera=False)
         cloud = cloud[rows] if len(rows) < len(labels) else cloud
         view = None if up is None else -np.asarray(up, float) / np.linalg.norm(up)
+        if photo:
+            cloud, view = replace(cloud, photo=lambda: photo), CAMERA_VIEW
         with autocast(self._device, self._precision):
             if not (found := self._finder.find(cloud, view)):
                 raise InputError(self._why_not(cloud, unit, view))

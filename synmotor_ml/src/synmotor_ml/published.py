@@ -22,6 +22,19 @@ _ROWS: dict[str, tuple[float | None, ...]] = {
     "iterative_seg": (100, 82.82, 90.49, 75.63, 5.84, 0.372, 0.944, 0.576),
     "best of all": (100, 82.82, 93.24, 82.73, 5.41, 0.320, 0.804, 0.550),
 }
+_DETECTORS = {  # mAP50 and mAP50-95
+    "yolov5n": (93.6, 75.3),
+    "yolov5s": (94.2, 77.8),
+    "yolov5m": (95.9, 82.7),
+    "yolov5l": (96.4, 86.7),
+    "yolov5x": (96.8, 89.1),
+}
+
+
+def published_detector(model: dict[str, Any]) -> tuple[str, Metrics]:
+    """Its YOLOv5 of the same scale."""
+    name = f"yolov5{model.get('architecture', 'n')[-1]}"
+    return name, dict(zip(("map50", "map50_95"), _DETECTORS[name], strict=True))
 
 
 def _experiment(model: dict[str, Any]) -> str:

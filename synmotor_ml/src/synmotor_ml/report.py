@@ -26,6 +26,7 @@ class Evaluation:
     baseline: Metrics  # without learning
     intervals: dict[str, list[float]]
     details: dict[str, Any] = field(default_factory=dict)  # for metrics.json
+    files: dict[str, Any] = field(default_factory=dict)  # further JSON files, by name
     published: tuple[str, Metrics]  # and the name of its experiment
     title: Callable[[str], str]  # of a metric
     note: str

@@ -29,3 +29,6 @@ COLUMNS = (
     *(f"rotation_{axis}_deg" for axis in "xyz"),
 )
 SIZES, GEARS, SCREWS, ROTATION = slice(0, 4), slice(4, 10), slice(10, 25), slice(25, 28)
+
+CATEGORIES = ("motor", "side_screw", "cover_screw")  # of 2D boxes; COCO's ids count them from 1
+DRIVES = ("torx", "slot", "cross", "hex")

@@ -1,12 +1,14 @@
 """A data set's clouds, mapped and not read: a sample needs few of the points."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from PIL import Image
 
 from ..errors import InputError
 
@@ -27,6 +29,7 @@ class Cloud:
     columns: tuple[NDArray[Any], ...]  # x, y, z and the label
     scale: tuple[float, ...] = (1, 1, 1)
     from_camera: bool = True  # or else in any frame
+    photo: Callable[[], tuple[Image.Image, NDArray[np.float64]]] | None = None  # and its camera's K
 
     def __len__(self) -> int:
         return len(self.columns[0])
@@ -66,7 +69,7 @@ class _Records(Cloud):
         return cls(tuple(points[name] for name in ("x", "y", "z", "label")), points=points)
 
     def __getitem__(self, rows: NDArray[np.int64]) -> Cloud:
-        return self.of(self.points.take(rows))
+        return replace(self.of(self.points.take(rows)), photo=self.photo)
 
 
 def _map_ply(path: Path) -> Cloud:

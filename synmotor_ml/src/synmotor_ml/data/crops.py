@@ -7,6 +7,7 @@ from ..schema import CLASSES, OUTER_CLASSES
 from .clouds import Cloud, map_cloud
 from .motors import Motors
 from .scans import labelled_scan
+from .shots import with_photo
 
 
 class Crops:
@@ -31,4 +32,4 @@ class Crops:
 
     def points(self, row: int) -> Cloud:
         path, unit = self.motors.crop_paths[row], self.motors.unit
-        return labelled_scan(path, unit) if unit else map_cloud(path)
+        return labelled_scan(path, unit) if unit else with_photo(map_cloud(path), path)

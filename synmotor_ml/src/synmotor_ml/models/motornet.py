@@ -70,7 +70,7 @@ class Measures(NamedTuple):
 
 def _stacked(views: Sequence[View]) -> tuple[Tensor, Tensor, Tensor]:
     """The images are channels last, which is fastest."""
-    features, surface, seen = (torch.stack(each) for each in list(zip(*views, strict=True))[2:])
+    features, surface, seen = (torch.stack(each) for each in list(zip(*views, strict=True))[2:5])
     return features.contiguous(memory_format=torch.channels_last), surface, seen
 
 
@@ -79,18 +79,21 @@ def _rows(image: Tensor) -> Tensor:
 
 
 class MotorNet(nn.Module):
-    def __init__(self, width: int = 32) -> None:
+    def __init__(self, width: int = 32, painted: int = 0) -> None:
+        """`painted` counts the channels that an image adds."""
         super().__init__()
         widths = [width * halves // 2 for halves in (2, 3, 4, 6, 8)]
         self.finder = UNet(OVERVIEW_CHANNELS, widths, (0, 1, 1, 2, 1))
         self.finder_head = nn.Linear(widths[0], 7)
-        self.measurer = UNet(CLOSE_UP_CHANNELS, widths, (0, 1, 2, 2, 2))
+        self.measurer = UNet(CLOSE_UP_CHANNELS + painted, widths, (0, 1, 2, 2, 2))
         self.key_features = Conv(widths[1], 2 * widths[1], 1)
         self._key_parts = [1, 3, 3, 3, 3, len(KINDS), len(KINDS) * VOTE, OF_SCREW]
         self.key_head = nn.Linear(2 * widths[1], sum(self._key_parts))
         self._whole_parts = [1, TYPES, 6, 4, 4]
         self.whole_head = nn.Linear(widths[-1], sum(self._whole_parts))
-        self.point_head = MLP([widths[0] + 4, 2 * width, 2 * width, len(CLASSES)], norm=None)
+        self.point_head = MLP(
+            [widths[0] + 4 + painted, 2 * width, 2 * width, len(CLASSES)], norm=None
+        )
         with torch.no_grad():
             for head in self.finder_head, self.key_head, self.whole_head:
                 head.weight *= 0.1
@@ -138,5 +141,6 @@ class MotorNet(nn.Module):
             place = view.binned.place[:, points]
             depths = 2 * view.features[:3].flatten(1).index_select(1, view.binned.pixel[points]).T
             below = ((place[1, :, None] - depths) / 0.4).asinh()
-            inputs = torch.cat([between_pixels(fine.float(), place), place[1, :, None], below], 1)
-        return self.point_head(inputs).float()
+            inputs = [between_pixels(fine.float(), place), place[1, :, None], below]
+            inputs += [view.painting.at(place).T] if view.painting else []
+        return self.point_head(torch.cat(inputs, 1)).float()

@@ -8,9 +8,11 @@ from torch.nn import functional
 from torch_geometric.utils import scatter
 
 from ..runtime import exactly
+from .painting import Painting
 
 OVERVIEW_CHANNELS, CLOSE_UP_CHANNELS = 8, 12
 _CLOSE_UP_DEPTH = 6.0  # to either side of the shaft
+_FILLED_FROM = (3, 11)  # pixels, the sides of squares
 
 
 class Grid(NamedTuple):
@@ -72,6 +74,7 @@ class View(NamedTuple):
     features: Tensor  # [channels, rows, columns]
     surface: Tensor  # [pixels, 3]
     seen: Tensor  # [pixels]
+    painting: Painting | None = None  # for `Binned.place`s
 
 
 def box_mean(image: Tensor, side: int) -> Tensor:
@@ -113,7 +116,9 @@ def pooled(image: Tensor) -> Tensor:
     return functional.avg_pool2d(image[None], 2, divisor_override=1)[0]
 
 
-def close_up(pos: Tensor, pivot_from_cloud: Tensor, grid: Grid) -> View:
+def close_up(
+    pos: Tensor, pivot_from_cloud: Tensor, grid: Grid, painting: Painting | None = None
+) -> View:
     """Its first three channels are each pixel's mean, least and greatest y. It predicts at half
     its resolution."""
     binned = Binned.of(pos, pivot_from_cloud, grid, _CLOSE_UP_DEPTH)
@@ -136,7 +141,28 @@ def close_up(pos: Tensor, pivot_from_cloud: Tensor, grid: Grid) -> View:
     sums[::2] = sums[::2] * grid.cell + centres * counts
     surface = (pooled(sums) / pooled(counts).clamp_min(1)).flatten(1).T
     seen = (pooled(counts) > 0).float().flatten()
-    return View(binned, counts, torch.stack(features), surface, seen)
+    view = View(binned, counts, torch.stack(features), surface, seen)
+    return _painted(view, painting.after(pivot_from_cloud.inverse())) if painting else view
+
+
+def _painted(view: View, painting: Painting) -> View:
+    """With the painting's channels too, which is for points of the close-up's frame.
+
+    A pixel without points is looked up at the depth of the nearest that have some. So the image
+    still shows a screw that gave no return.
+    """
+    grid, seen = view.binned.grid, (view.counts > 0).float()
+    depth, known = 2 * view.features[1], seen > 0
+    for side in _FILLED_FROM:
+        around = box_mean(seen, side)
+        guess = box_mean(2 * view.features[1], side) / around.clamp_min(1e-6)
+        depth, known = depth.where(known, guess), known | (around > 0)
+    from_place = torch.diag(depth.new_tensor([grid.cell, 1, grid.cell, 1]))
+    from_place[0, 3], from_place[2, 3] = grid.left, grid.top
+    x, z = grid.centres(depth.device)
+    channels = painting.at(torch.stack([x, depth, z]).flatten(1)).view(-1, *depth.shape) * known
+    features = torch.cat([view.features, channels])
+    return view._replace(features=features, painting=painting.after(from_place))
 
 
 def between_pixels(image: Tensor, place: Tensor) -> Tensor:

@@ -1,6 +1,6 @@
 """What every model brings, so that one loop trains it and one command scores it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -22,6 +22,15 @@ class Network(nn.Module):
     arguments: dict[str, Any]
 
 
+def muon_and_adamw(
+    matrices: Iterable[Tensor], others: Iterable[Tensor], decay: float
+) -> list[torch.optim.Optimizer]:
+    return [
+        torch.optim.Muon(matrices, weight_decay=decay, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.AdamW(others, betas=(0.9, 0.99), weight_decay=0, fused=True),
+    ]
+
+
 class Recipe:
     """One way of training. As a data set, it is indexed by one of its `rows` and a seed."""
 
@@ -35,13 +44,11 @@ class Recipe:
 
     def optimisers(self) -> list[torch.optim.Optimizer]:
         """Muon for the weights that are called `matrix`, and AdamW for the others."""
-        named, decay = dict(self.network.named_parameters()), self.config.weight_decay
+        named = {name: of for name, of in self.network.named_parameters() if of.requires_grad}
+        decay = self.config.weight_decay
         if not (matrices := [named.pop(name) for name in list(named) if name.endswith(".matrix")]):
             return [torch.optim.AdamW(named.values(), weight_decay=decay, fused=True)]
-        return [
-            torch.optim.Muon(matrices, weight_decay=decay, adjust_lr_fn="match_rms_adamw"),
-            torch.optim.AdamW(named.values(), betas=(0.9, 0.99), weight_decay=0, fused=True),
-        ]
+        return muon_and_adamw(matrices, named.values(), decay)
 
     def updates(self, samples: list[Data], used: float) -> Iterator[tuple[Tensor, Losses]]:
         """A loss and its parts for each update of this step; `used` is the share of the budget."""
@@ -71,6 +78,11 @@ class FilePredictor:
 
     reads: Sequence[str]
     writes: Sequence[str]
+    noun = "scans"
+    also_reads: Sequence[Path] = ()
+
+    def check(self, source: Path) -> None:
+        """Raises if it cannot take that file or folder."""
 
     def __call__(self, source: Path, outputs: Sequence[Path]) -> dict[str, Any]:
         """It writes all but the last, the JSON file, and returns what belongs in that."""

@@ -11,12 +11,13 @@ from PIL import Image
 
 from ..data.motors import Integers
 from ..data.scans import READERS, read_scan
-from ..errors import InputError
+from ..errors import about
 from ..picture import CLASS_COLOURS
 from .base import FilePredictor
 from .runs import replacing
 
 Columns = tuple[NDArray[Any], ...]
+MOTOR_HEADLINE = "type {type}, {cover_screws} cover screws"
 
 
 class Labelled(Protocol):
@@ -44,6 +45,15 @@ def _write_ply(path: Path, xyz: Columns, labels: Integers) -> None:
         file.write(points.data)
 
 
+def write_labelled(xyz: Columns, result: Labelled, outputs: Sequence[Path]) -> dict[str, Any]:
+    outputs[0].parent.mkdir(parents=True, exist_ok=True)
+    with replacing(outputs[0]) as partial:
+        _write_ply(partial, xyz, result.labels)
+    with replacing(outputs[1]) as partial:
+        result.picture().save(partial, compress_level=1)
+    return result.summary
+
+
 @dataclass
 class CloudFiles(FilePredictor):
     label: Callable[[Columns], Labelled]
@@ -52,16 +62,9 @@ class CloudFiles(FilePredictor):
 
     def __call__(self, source: Path, outputs: Sequence[Path]) -> dict[str, Any]:
         xyz, _ = read_scan(source)
-        try:
+        with about(source):
             result = self.label(xyz)
-        except InputError as error:
-            raise InputError(f"{source}: {error}") from None
-        outputs[0].parent.mkdir(parents=True, exist_ok=True)
-        with replacing(outputs[0]) as partial:
-            _write_ply(partial, xyz, result.labels)
-        with replacing(outputs[1]) as partial:
-            result.picture().save(partial, compress_level=1)
-        return result.summary
+        return write_labelled(xyz, result, outputs)
 
     def headline(self, summary: dict[str, Any]) -> str:
         return self.template.format_map(summary)

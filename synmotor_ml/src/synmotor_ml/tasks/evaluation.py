@@ -37,6 +37,9 @@ def run_evaluation(
     suffix = "" if config.split == "test" else f"_{config.split}"
     with replacing(metrics_path := folder / f"metrics{suffix}.json") as partial:
         partial.write_text(json.dumps(result, indent=1) + "\n")
+    for stem, content in scored.files.items():
+        with replacing(folder / f"{stem}{suffix}.json") as partial:
+            partial.write_text(json.dumps(content) + "\n")
     with replacing(folder / f"predictions{suffix}.png") as partial:
         scored.picture.save(partial)
     with replacing(report_path := folder / f"report{suffix}.html") as partial:

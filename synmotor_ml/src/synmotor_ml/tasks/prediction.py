@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from ..config import PredictConfig
+from ..data.photos import PHOTO_ENDINGS
 from ..data.scans import scans_in
 from ..errors import InputError
 from ..runtime import keep_freed_memory
 from .base import FilePredictor
 from .families import family_of
-from .runs import SHIPPED, load_network, replacing
+from .runs import SHIPPED, SHIPPED_FOR_PHOTOS, load_network, replacing
 
 
 def _outputs(
@@ -30,7 +31,10 @@ def _outputs(
         scans = [scan for scan in scans if output.resolve() not in scan.resolve().parents]
     if not scans:
         raise InputError(f"{source} has no file that ends in {', '.join(predictor.reads)}")
-    inputs = {(stat.st_dev, stat.st_ino) for stat in map(Path.stat, scans)}
+    predictor.check(source)
+    inputs = {
+        (stat.st_dev, stat.st_ino) for stat in map(Path.stat, [*scans, *predictor.also_reads])
+    }
     stems = [str(scan.with_suffix("")).casefold() for scan in scans]
     shared, outputs = {stem for stem, count in Counter(stems).items() if count > 1}, {}
     for scan, stem in zip(scans, stems, strict=True):
@@ -53,6 +57,15 @@ def _outputs(
     return outputs
 
 
+def _shipped_for(source: Path, config: PredictConfig) -> Path:
+    """A folder with both is taken for its scans, unless a depth is named."""
+    if source.is_dir():
+        photos = not scans_in(source) and bool(scans_in(source, PHOTO_ENDINGS))
+    else:
+        photos = source.suffix.lower() in PHOTO_ENDINGS
+    return SHIPPED_FOR_PHOTOS if photos or config.depth else SHIPPED
+
+
 def predict_file(predictor: FilePredictor, source: Path, outputs: Sequence[Path]) -> dict[str, Any]:
     """The JSON file is written last."""
     summary = predictor(source, outputs)
@@ -65,8 +78,10 @@ def run_prediction(
     source: Path, output: Path, config: PredictConfig, checkpoint: Path | None
 ) -> dict[Path, dict[str, Any]]:
     keep_freed_memory()
-    network = load_network(checkpoint or SHIPPED)
+    network = load_network(checkpoint or _shipped_for(source, config))
     predictor = family_of(network.arguments["model"]["name"]).file_predictor(network, config)
+    if config.depth and predictor.noun != "photos":
+        raise InputError(f"depth= goes with a photo, but {checkpoint} reads scans")
     outputs, results, failures = _outputs(source, output, predictor, config.overwrite), {}, []
     for path, paths in outputs.items():
         try:
@@ -75,7 +90,7 @@ def run_prediction(
         except InputError as error:
             failures.append(str(error))
     if len(outputs) > 1 and failures:
-        failures.insert(0, f"{len(failures)} of {len(outputs)} scans gave no result:")
+        failures.insert(0, f"{len(failures)} of {len(outputs)} {predictor.noun} gave no result:")
     if failures:
         raise InputError("\n  ".join(failures))
     return results

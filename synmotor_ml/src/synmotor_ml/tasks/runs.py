@@ -21,6 +21,7 @@ N = TypeVar("N", bound=Network)
 CHECKPOINT_VERSION = 1
 BEST, LAST, CONFIG = "best.ckpt", "last.ckpt", "config.yaml"
 SHIPPED = Path(__file__).parents[1] / "motornet.ckpt"
+SHIPPED_FOR_PHOTOS = SHIPPED.with_name("photonet.ckpt")
 _LOCK = ".lock"
 _CONFIG_MARK = "# synmotor-ml run\n"
 # A resumed run may change these; any other change would make it a different experiment.

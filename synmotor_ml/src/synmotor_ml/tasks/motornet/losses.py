@@ -1,6 +1,7 @@
 """MotorNet's losses."""
 
 import math
+from collections.abc import Iterable
 
 import torch
 from torch import Tensor
@@ -19,6 +20,7 @@ from ...models.motornet import (
     MotorNet,
 )
 from ...nn.height_maps import View, close_up, overview, pooled, widened
+from ...nn.painting import Painting
 from ...nn.rigid_fit import moved
 from ...runtime import exactly
 from ...schema import SCREW_CLASSES
@@ -152,9 +154,14 @@ def _points_to_learn(view: View, labels: Tensor) -> Tensor:
     return (torch.rand_like(chance) < chance).nonzero()[:, 0]
 
 
-def losses_of(model: MotorNet, samples: list[Data]) -> tuple[Tensor, Losses]:
+def losses_of(
+    model: MotorNet, samples: list[Data], paintings: Iterable[Painting | None]
+) -> tuple[Tensor, Losses]:
     """The weighted sum, and its parts."""
-    views = [close_up(sample.pos, sample.near_from_cloud, CLOSE_UP) for sample in samples]
+    views = [
+        close_up(sample.pos, sample.near_from_cloud, CLOSE_UP, painting)
+        for sample, painting in zip(samples, paintings, strict=True)
+    ]
     losses, found = _overview_losses(model, samples), model.measure(views)
     real, logits, truth, shares = _stack(samples, "is_motor"), [], [], []
     for sample, view, fine in zip(samples, views, found.fine, strict=True):

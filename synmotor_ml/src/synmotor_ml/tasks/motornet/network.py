@@ -15,6 +15,7 @@ from ...finding import CM_PER_METRE, Finding
 from ...geometry import shift
 from ...models.motornet import CLOSE_UP, KEY_GRID, Measures, MotorNet
 from ...nn.height_maps import View, close_up, widened
+from ...nn.painting import Painting
 from ...runtime import exactly
 from ...schema import COLUMNS, SIZES
 from ..motors.base import MotorNetwork, Prediction
@@ -38,15 +39,19 @@ class Motornet(MotorNetwork):
     mean: Tensor
     detects = True
 
-    def __init__(self, model: dict[str, Any]) -> None:
+    def __init__(self, model: dict[str, Any], painted: int = 0) -> None:
         super().__init__()
-        self.arguments, self.model = {"model": model}, MotorNet(model["width"])
+        self.arguments, self.model = {"model": model}, MotorNet(model["width"], painted)
         self.register_buffer("mean", torch.zeros(len(COLUMNS)))
 
     @property
     def usual_top(self) -> float:
         """For a motor without its pot."""
         return float(self.mean[SIZES][:2].sum())
+
+    def painting(self, cloud: Cloud) -> Painting | None:
+        """What an image adds, for the cloud in cm."""
+        return None
 
     def _labels(self, found: Measures, view: View) -> Integers:
         maybe = widened((found.motor.trust > _MAYBE_MOTOR).view(KEY_GRID.rows, -1), 3)
@@ -57,9 +62,11 @@ class Motornet(MotorNetwork):
             labels[some] = self.model.label(fine, view, some).argmax(1)
         return labels.cpu().numpy()
 
-    def _look_closely(self, pos: Tensor, guess: Array) -> tuple[Finding, Integers] | None:
+    def _look_closely(
+        self, pos: Tensor, guess: Array, painting: Painting | None
+    ) -> tuple[Finding, Integers] | None:
         for done in range(1, _MOST_PASSES + 1):
-            view = close_up(pos, pos.new_tensor(guess), CLOSE_UP)
+            view = close_up(pos, pos.new_tensor(guess), CLOSE_UP, painting)
             found = self.model.measure([view])
             score, area = found.is_motor.sigmoid(), found.motor.trust.sum() * KEY_GRID.cell**2
             if area < _LEAST_CM2 or (done > 1 and score < _HOPELESS):
@@ -89,14 +96,15 @@ class Motornet(MotorNetwork):
         few = for_overview(len(cloud), np.random.default_rng(0))
         middle = np.median(cloud[few[::16]].xyz, axis=0) * CM_PER_METRE
         pos = torch.from_numpy(cloud.centimetres(middle)).to(self.mean.device)
-        sparse = pos[few]
+        sparse, painting = pos[few], self.painting(cloud)
+        painting = painting and painting.after(pos.new_tensor(shift(middle)))
         axes: Sequence[Sequence[Array]] = [[view]] if view is not None else [
             (axis, -axis) for axis in likely_views(sparse.cpu().numpy())
         ]  # fmt: skip
         for sides in axes:
             seen = [(*each, side) for side in sides for each in sightings(self.model, sparse, side)]
             for _, guess, side in sorted(seen, key=lambda each: -each[0])[:_CANDIDATES]:
-                if found := self._look_closely(pos, guess):
+                if found := self._look_closely(pos, guess, painting):
                     placed = shift(middle) @ found[0].cloud_from_pivot
                     return replace(found[0], cloud_from_pivot=placed), found[1], side
         return None

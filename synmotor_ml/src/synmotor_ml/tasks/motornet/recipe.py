@@ -12,13 +12,14 @@ from torch import Tensor
 from torch_geometric.data import Data
 
 from ...baseline import column_means
-from ...config import MotornetTraining
+from ...config import TrainConfig
 from ...data.clouds import Cloud
 from ...data.crops import Crops
 from ...data.records import read_finding, scene_of
 from ...errors import InputError
 from ...finding import KINDS, SCREW_KINDS, Finding, KeyPoint
 from ...geometry import apply
+from ...nn.painting import Painting
 from ...schema import CLASSES
 from ..base import Losses
 from ..motors.base import MotorRecipe
@@ -64,9 +65,8 @@ class MotornetRecipe(MotorRecipe):
     """Where a scan has no record, what the `start` network finds in it stands in for one."""
 
     network: Motornet
-    config: MotornetTraining
 
-    def __init__(self, crops: Crops, config: MotornetTraining, start: Motornet | None) -> None:
+    def __init__(self, crops: Crops, config: TrainConfig, start: Motornet | None) -> None:
         self.crops, self.config, self.fine_tuning = crops, config, start is not None
         self.rows = len(crops)
         self.steps_per_epoch = config.steps_per_epoch or -(-len(crops) // config.batch_size)
@@ -106,7 +106,10 @@ class MotornetRecipe(MotorRecipe):
         scene = read(self.crops.motors.crop_paths[row]) if rng.random() < _OF_SCENES else None
         return training_sample(self.crops.points(row), scene, self.known[row], rng)
 
+    def painting(self, sample: Data) -> Painting | None:
+        return None
+
     def updates(self, samples: list[Data], used: float) -> Iterator[tuple[Tensor, Losses]]:
         # A few scans would give BatchNorm statistics that fit nothing else.
         self.network.train(not self.fine_tuning)
-        yield losses_of(self.network.model, samples)
+        yield losses_of(self.network.model, samples, map(self.painting, samples))

@@ -21,6 +21,7 @@ class Prediction:
 
 class MotorNetwork(Network):
     detects = False  # whether it finds the motor in a whole scene
+    needs_photos = False
 
     def predict(self, cloud: Cloud) -> Prediction:
         raise NotImplementedError

@@ -1,5 +1,6 @@
 """Score a network on motors, beside the no-learning baseline and the paper."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -15,11 +16,12 @@ from ...data.layouts import read_splits
 from ...data.motors import Integers, Motors
 from ...data.records import read_record, scene_of, scene_path
 from ...data.sampling import evenly
+from ...data.shots import require_images, with_photo
 from ...detection import Scene, detection_metrics, matched
 from ...errors import InputError
 from ...finding import recorded_boxes
 from ...geometry import looking
-from ...metrics import Metrics, Predictions, all_metrics, intervals, selection_score
+from ...metrics import Metrics, Predictions, all_metrics, intervals, selection_score, title_of
 from ...picture import AS_THE_CAMERA_SAW, draw_points, sheet, window_round
 from ...published import published_for
 from ...report import Evaluation, confusion_table, figure_section
@@ -29,26 +31,13 @@ from .inference import predict_crops
 
 _DRAWN = 3  # of the best, and of the worst
 _NOTE = "The paper (arXiv 2301.05027) scored its authors' own scans, not these."
-_TITLES = {
-    "type_accuracy": "Type accuracy (%)",
-    "screw_count_accuracy": "Screw count accuracy (%)",
-    "sre": "SRE (%)",
-    "gle_xyz": "GLE xyz (cm)",
-    "gle_xz": "GLE xz (cm)",
-    "sle_xyz": "SLE xyz (cm)",
-    "sle_xz": "SLE xz (cm)",
-    "mre": "MRE (deg)",
-    "miou": "mIoU (%)",
-    "screw_iou": "Screw IoU (%)",
-}
 
 
 def _title(key: str) -> str:
-    first, _, of = key.partition("_")
-    if key in _TITLES or first == "iou":
-        return _TITLES.get(key) or f"  IoU {of.replace('_', ' ')} (%)"
-    overlap = int(first[-2:]) / 100
-    return f"  AP {of.replace('_', ' ')} at {overlap:g} (%)" if of else f"3D mAP at {overlap:g} (%)"
+    if not (named := re.fullmatch(r"m?ap3d(\d\d)_?(.*)", key)):
+        return title_of(key)
+    overlap, of = int(named[1]) / 100, named[2].replace("_", " ")
+    return f"  AP {of} at {overlap:g} (%)" if of else f"3D mAP at {overlap:g} (%)"
 
 
 def _detections(network: MotorNetwork, motors: Motors) -> list[Scene]:
@@ -59,7 +48,7 @@ def _detections(network: MotorNetwork, motors: Motors) -> list[Scene]:
     for crop in tqdm(motors.crop_paths, "scenes", unit="scan", disable=None):
         if not ((record := read_record(crop)) and (cloud := scene_of(crop))):
             return []
-        found = network.predict(cloud).finding
+        found = network.predict(with_photo(cloud, crop)).finding
         scenes.append(matched(found.boxes() if found else [], recorded_boxes(record)))
     return scenes
 
@@ -125,6 +114,8 @@ def evaluation(network: MotorNetwork, data: Path, config: EvaluateConfig) -> Eva
         raise InputError("split=all is for a set of views; choose test, val or train")
     splits = read_splits(data, ("train", config.split), config.unit)
     motors = splits[config.split].take(evenly(len(splits[config.split]), config.most))
+    if network.needs_photos:
+        require_images(motors)
     crops = Crops(motors)
     with tqdm(total=len(crops), desc=config.split, unit="scan", disable=None) as bar:
         predictions = predict_crops(network, crops, on_crop=lambda *_: bar.update())

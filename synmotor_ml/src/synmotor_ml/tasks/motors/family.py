@@ -1,12 +1,14 @@
-"""DGCNN and MotorNet."""
+"""DGCNN, MotorNet and FusionNet."""
 
 from typing import Any
 
 from ...config import PredictConfig
 from ...predictor import Predictor
 from ..base import Family, FilePredictor
-from ..cloud_files import CloudFiles
+from ..cloud_files import MOTOR_HEADLINE, CloudFiles
 from ..dgcnn.network import Dgcnn
+from ..fusionnet.files import FusedFiles
+from ..fusionnet.network import Fusionnet
 from ..motornet.network import Motornet
 from .base import MotorNetwork
 from .evaluation import evaluation
@@ -14,16 +16,16 @@ from .training import training
 
 
 def _network(model: dict[str, Any], **more: Any) -> MotorNetwork:
-    network: MotorNetwork = {"dgcnn": Dgcnn, "motornet": Motornet}[model["name"]](model, **more)
+    kinds = {"dgcnn": Dgcnn, "motornet": Motornet, "fusionnet": Fusionnet}
+    network: MotorNetwork = kinds[model["name"]](model, **more)
     return network
 
 
 def _file_predictor(network: MotorNetwork, config: PredictConfig) -> FilePredictor:
+    if isinstance(network, Fusionnet):
+        return FusedFiles(network, config)
     predictor, up = Predictor(network, config.device, config.precision), config.up_direction()
-    return CloudFiles(
-        lambda xyz: predictor.of_columns(xyz, config.unit, up),
-        "type {type}, {cover_screws} cover screws",
-    )
+    return CloudFiles(lambda xyz: predictor.of_columns(xyz, config.unit, up), MOTOR_HEADLINE)
 
 
 FAMILY = Family(_network, training, evaluation, _file_predictor)

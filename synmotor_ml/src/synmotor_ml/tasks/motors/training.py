@@ -4,20 +4,25 @@ from collections.abc import Sequence
 from functools import reduce
 from operator import add
 from pathlib import Path
+from typing import Any
 
 from ...baseline import baseline_values
-from ...config import DgcnnTraining, MotornetTraining, TrainConfig
+from ...config import DgcnnTraining, FusionnetTraining, MotornetTraining, TrainConfig
 from ...data.crops import Crops
 from ...data.layouts import read_splits
 from ...data.motors import Motors
 from ...data.sampling import evenly
+from ...data.shots import require_images
 from ...errors import InputError
 from ...metrics import ERRORS, PERCENTAGES, all_metrics, attribute_metrics, selection_score
 from ..base import Training, Validation
 from ..dgcnn.recipe import DgcnnRecipe
+from ..fusionnet.network import Fusionnet
+from ..fusionnet.recipe import FusionnetRecipe
 from ..motornet.network import Motornet
 from ..motornet.recipe import MotornetRecipe
-from ..runs import SHIPPED, load_network
+from ..photonet.network import Photonet
+from ..runs import SHIPPED, SHIPPED_FOR_PHOTOS, load_network
 from .base import MotorRecipe
 from .inference import predict_crops
 
@@ -32,19 +37,31 @@ def _splits(folders: Sequence[Path], unit: str) -> tuple[Motors, Motors]:
     return train, val.take(evenly(len(val), _MOST_VALIDATED))
 
 
+def _fusionnet(checkpoint: Path | None) -> Fusionnet:
+    given = [load_network(path) for path in (SHIPPED, SHIPPED_FOR_PHOTOS, checkpoint) if path]
+    parts: dict[type, Any] = {type(network): network for network in given}
+    if not parts.keys() <= {Motornet, Photonet, Fusionnet}:
+        raise InputError("fusionnet starts from a checkpoint of motornet, photonet or fusionnet")
+    return parts.get(Fusionnet) or Fusionnet.joining(parts[Motornet], parts[Photonet])
+
+
 def _recipe(crops: Crops, config: TrainConfig, checkpoint: Path | None) -> MotorRecipe:
     if isinstance(config, DgcnnTraining):
         return DgcnnRecipe(crops, config)
+    if isinstance(config, FusionnetTraining):
+        return FusionnetRecipe(crops, config, _fusionnet(checkpoint))
     assert isinstance(config, MotornetTraining)
     if not (checkpoint or config.fine_tune):
         return MotornetRecipe(crops, config, None)
-    if not isinstance(start := load_network(checkpoint or SHIPPED), Motornet):
+    if type(start := load_network(checkpoint or SHIPPED)) is not Motornet:
         raise InputError("motornet can be fine-tuned only from a checkpoint of motornet")
     return MotornetRecipe(crops, config, start)
 
 
 def training(data: Sequence[Path], config: TrainConfig, checkpoint: Path | None) -> Training:
     train, val = _splits(data, config.unit)
+    if isinstance(config, FusionnetTraining):
+        require_images(train, val)
     crops, validation = Crops(train), Crops(val)
     recipe = _recipe(crops, config, checkpoint)
     baseline = attribute_metrics(baseline_values(train, val), val.values, val.masks)

@@ -1,0 +1,4 @@
+# @package _global_
+max_minutes: 40
+epochs: null
+batch_size: 4

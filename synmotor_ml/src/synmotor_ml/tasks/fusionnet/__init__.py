@@ -1,0 +1,1 @@
+"""MotorNet with a photo beside the scan."""

@@ -1,0 +1,1 @@
+"""Networks that read a photo: what they share."""

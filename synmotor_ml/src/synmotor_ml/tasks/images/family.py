@@ -1,0 +1,19 @@
+"""YOLO and PhotoNet."""
+
+from typing import Any
+
+from ..base import Family
+from ..photonet.network import Photonet
+from ..yolo.network import Yolo
+from .base import PhotoNetwork
+from .evaluation import evaluation
+from .photo_files import PhotoFiles
+from .training import training
+
+
+def _network(model: dict[str, Any]) -> PhotoNetwork:
+    network: PhotoNetwork = {"yolo": Yolo, "photonet": Photonet}[model["name"]](model)
+    return network
+
+
+FAMILY = Family(_network, training, evaluation, PhotoFiles)

@@ -1,0 +1,1 @@
+"""PhotoNet: parts, type and drives from a photo."""

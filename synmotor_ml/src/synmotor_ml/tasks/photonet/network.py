@@ -1,0 +1,151 @@
+"""PhotoNet from a photo to its parts, type, screws and drives."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from PIL import Image
+from scipy import ndimage
+from torch import Tensor
+from torch.nn import functional
+
+from ...data.motors import Array
+from ...models.photonet import CLOSE_UP_SIZE, OVERVIEW_SIDE, PhotoNet, classes_at
+from ...schema import CATEGORIES, CLASSES, DRIVES
+from ...window import Window
+from ..images.base import Detection, PhotoNetwork, Sight, as_batch, as_tensor
+from .framing import round_head, upright
+
+_SECOND_LOOK = 1.8  # the second overview's side, in lengths of the first one's close-up
+_FAINTEST = 0.1  # chance of the hull that is followed up
+_LEAST_SHARE = 0.08  # of a close-up, which a motor covers
+_LEAST_CHANCE = 0.02  # of a screw's pixel that is reported to the mAP
+_SCREW_GAP, _MOTOR_GAP = 2, 12  # pixels of a close-up, between the pieces of one object
+_WHOLE_SCREW = {"side_screw": 10, "cover_screw": 60}  # fewer pixels than these lower its score
+
+
+class CloseUp(NamedTuple):
+    window: Window
+    image: Image.Image
+    parts: Tensor
+    types: Tensor
+
+
+def _strongest(chances: NDArray[np.float32]) -> Array | None:
+    """The pixel centres of its weightiest blob."""
+    if (peak := chances.max()) < _FAINTEST:
+        return None
+    blobs = ndimage.label(chances > min(0.5, peak / 2))[0]
+    best = np.bincount(blobs.ravel(), chances.ravel())[1:].argmax() + 1
+    return np.asarray(np.argwhere(blobs == best)[:, ::-1] + 0.5)
+
+
+def _box(mask: NDArray[np.bool_]) -> Array:
+    rows, columns = (np.flatnonzero(mask.any(axis=axis)) for axis in (1, 0))
+    return np.array([columns[0], rows[0], columns[-1] + 1, rows[-1] + 1], float)
+
+
+def _screws(kind: str, chances: NDArray[np.float32], step: float) -> list[Detection]:
+    """`step` is these pixels to one of the close-up's."""
+    if not (maybe := chances > _LEAST_CHANCE).any():
+        return []
+    left, top, right, bottom = _box(maybe).astype(int)
+    chances, maybe = chances[top:bottom, left:right], maybe[top:bottom, left:right]
+    found, gap = [], round(_SCREW_GAP * step)
+    # Sure pixels first, so that a faint bridge does not join two screws.
+    sure = ndimage.label(ndimage.maximum_filter(chances > 0.5, gap + 1))[0]
+    faint = ndimage.label(maybe)[0]
+    faint[np.isin(faint, faint[sure > 0])] = 0
+    for blobs in sure, faint:
+        for number, place in enumerate(ndimage.find_objects(blobs), start=1):
+            if place:
+                own = chances[place] * (blobs[place] == number)
+                mask = own > min(0.5, 0.7 * own.max())
+                size = min(mask.sum() / step**2 / _WHOLE_SCREW[kind], 1) ** 0.25
+                corner = np.tile([place[1].start + left, place[0].start + top], 2)
+                found.append(Detection(kind, _box(mask) + corner, float(own[mask].mean() * size)))
+    return found
+
+
+class Photonet(PhotoNetwork):
+    least_score, labels_pixels = 0.5, True
+
+    def __init__(self, model: dict[str, Any]) -> None:
+        super().__init__()
+        self.arguments, self.model = {"model": model}, PhotoNet(model["width"])
+
+    def _batch(self, *images: Image.Image) -> Tensor:
+        return as_batch(torch.stack([as_tensor(image) for image in images]).to(self.device))
+
+    def _framed(self, photo: Image.Image, overview: Window) -> Window | None:
+        logits = self.model.hulls(self._batch(overview.of(photo)))
+        chances = functional.interpolate(logits[None], scale_factor=2, mode="bilinear").sigmoid()
+        points = _strongest(chances[0, 0].cpu().numpy())
+        return None if points is None else upright(overview.to_image(points))
+
+    @torch.no_grad()
+    def close_up(self, photo: Image.Image) -> CloseUp | None:
+        if not (first := self._framed(photo, Window.whole(photo, OVERVIEW_SIDE))):
+            return None
+        step = _SECOND_LOOK * first.step * CLOSE_UP_SIZE[1] / OVERVIEW_SIDE
+        if not (window := self._framed(photo, Window(first.centre, step, (OVERVIEW_SIDE,) * 2))):
+            return None
+        parts, types = self.model.parts(self._batch(image := window.of(photo)))
+        return CloseUp(window, image, parts[0], types[0])
+
+    def _chances(self, seen: CloseUp, box: tuple[int, ...], stride: int) -> NDArray[np.float32]:
+        """[rows, columns, classes] at every `stride`-th pixel of that box of the photo."""
+        x, y = (np.arange(box[n], box[n + 2], stride) + stride / 2 for n in (0, 1))
+        start, across, down = seen.window.from_image(np.array([(0, 0), (1, 0), (0, 1)]))
+        rows, columns = start + y[:, None] * (down - start), x[:, None] * (across - start)
+        points = torch.from_numpy(rows).float()[:, None] + torch.from_numpy(columns).float()
+        width, height = CLOSE_UP_SIZE
+        u, v = points.flatten(0, 1).unbind(1)
+        inside = ((u > 0) & (u < width) & (v > 0) & (v < height)).nonzero()[:, 0]
+        chances = torch.zeros(len(u), len(CLASSES))
+        chances[:, 0] = 1
+        logits = classes_at(seen.parts, points.flatten(0, 1)[inside].to(self.device))
+        chances[inside] = logits.softmax(1).cpu()
+        return chances.view(len(y), len(x), -1).numpy()
+
+    def _with_drives(self, photo: Image.Image, found: list[Detection]) -> list[Detection]:
+        if not (screws := [each for each in found if each.kind == "cover_screw"]):
+            return found
+        turns = (0, 45)
+        heads = [
+            replace(round_head(s.box), degrees=turn).of(photo) for s in screws for turn in turns
+        ]
+        chances = self.model.drives(self._batch(*heads)).softmax(1)
+        best, drives = chances.unflatten(0, (-1, len(turns))).mean(1).max(1)
+        return [each for each in found if each.kind != "cover_screw"] + [
+            replace(screw, drive=DRIVES[drive], drive_score=score)
+            for screw, drive, score in zip(screws, drives.tolist(), best.tolist(), strict=True)
+        ]
+
+    @torch.no_grad()
+    def see(self, photo: Image.Image) -> Sight:
+        labels = np.zeros(photo.size[::-1], np.uint8)
+        if not (seen := self.close_up(photo)):
+            return Sight([], labels, -1)
+        left, top, right, bottom = box = seen.window.bounds(photo.size)
+        stride = max(int(seen.window.step), 1)  # the close-up has no finer detail
+        chances, step = self._chances(seen, box, stride), seen.window.step / stride
+        classes = chances.argmax(2).astype(np.uint8)
+        motor = classes > 0
+        if motor.sum() <= _LEAST_SHARE * np.prod(CLOSE_UP_SIZE) * step**2:
+            return Sight([], labels, -1)
+        # Specks away from the motor would widen its box.
+        pieces = ndimage.label(motor)[0]
+        motor &= (np.bincount(pieces.ravel()) > (_MOTOR_GAP * step) ** 2 / 4)[pieces]
+        score = float(np.abs(1 - 2 * chances[..., 0][chances[..., 0] < 0.9]).mean())
+        found = [Detection("motor", _box(motor), score)]
+        for kind in CATEGORIES[1:]:
+            found += _screws(kind, chances[..., CLASSES.index(kind)], step)
+        corner, limit = np.tile((left, top), 2), np.tile(photo.size, 2)
+        found = [replace(f, box=np.minimum(f.box * stride + corner, limit)) for f in found]
+        classes = classes.repeat(stride, 0).repeat(stride, 1) if stride > 1 else classes
+        labels[top:bottom, left:right] = classes[: bottom - top, : right - left]
+        type_score, motor_type = seen.types.softmax(0).max(0)
+        return Sight(self._with_drives(photo, found), labels, int(motor_type), float(type_score))
