@@ -10,11 +10,14 @@ TRAIN := $(BIN)/python -m synmotor_ml.train
 EVALUATE := $(BIN)/python -m synmotor_ml.evaluate
 ML := synmotor_ml/src/synmotor_ml
 EXPERIMENTS := $(basename $(notdir $(wildcard $(ML)/configs/experiment/*.yaml)))
+IMAGES := --outputs crops,images --quality draft
+BOTH_WITH_IMAGES = "data=$(WORK)/benchmark-images" "data=$(WORK)/randomized-images"
 INSTALLED := .venv/.installed
 BPY_LIBRARIES := libgl1 libsm6 libx11-6 libxfixes3 libxi6 libxkbcommon0 libxrender1 libxxf86vm1
 
 .PHONY: setup demo test test-blenders lint addon addon-all bench bench-images figures real-scan reference pictures bpy-loads
 .PHONY: benchmark-set randomized-set experiments checkpoint modelnet-views view-figures
+.PHONY: image-sets image-figures photo-checkpoint
 .DEFAULT_GOAL := setup
 
 setup: $(INSTALLED)
@@ -79,6 +82,10 @@ benchmark-set: setup
 randomized-set: setup
 	$(BIN)/synmotor generate "$(WORK)/randomized" --count 1000 --outputs scenes,crops --preset randomized --seed 1
 
+image-sets: bpy-loads
+	$(BIN)/synmotor generate "$(WORK)/benchmark-images" --count 1000 $(IMAGES)
+	$(BIN)/synmotor generate "$(WORK)/randomized-images" --count 250 $(IMAGES) --preset randomized --seed 1
+
 modelnet-views: setup
 	$(BIN)/synmotor views "$(or $(MODELNET),$(error give MODELNET=FOLDER))" "$(WORK)/modelnet10-views"
 
@@ -98,7 +105,7 @@ figures: benchmark-set randomized-set
 experiments: $(EXPERIMENTS:%=experiment-%)
 
 experiment-%: export OMP_NUM_THREADS = 1
-view-figures: export OMP_NUM_THREADS = 1
+view-figures image-figures photo-checkpoint: export OMP_NUM_THREADS = 1
 
 experiment-%: benchmark-set
 	$(call scored,benchmark,$*,experiment=$* max_minutes=10,most=50)

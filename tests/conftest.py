@@ -75,3 +75,12 @@ def image_set(tmp_path_factory, image_config):
     folder = tmp_path_factory.mktemp("sets") / "with images"
     generate(folder, 10, outputs=list(OUTPUTS), settings=read_settings(image_config))
     return folder
+
+
+@pytest.fixture(scope="session")
+def full_size_set(tmp_path_factory):
+    """Two samples with images, of a seed that the package's networks have not met."""
+    if not importlib.util.find_spec("bpy"):
+        pytest.skip("bpy is not installed")
+    generate(folder := tmp_path_factory.mktemp("sets") / "full", 2, 77, outputs=["crops", "images"])
+    return folder

@@ -47,7 +47,7 @@ class DgcnnConfig:
 
 
 @dataclass(kw_only=True)
-class MotornetConfig:
+class UnetConfig:
     name: str
     width: int = _between(8, 256)
 
@@ -136,7 +136,7 @@ class DgcnnTraining(TrainConfig):
 
 @dataclass(kw_only=True)
 class MotornetTraining(TrainConfig):
-    model: MotornetConfig
+    model: UnetConfig
     fine_tune: bool
 
 
@@ -159,7 +159,7 @@ class PhotoTraining(TrainConfig):
 
 @dataclass(kw_only=True)
 class PhotonetTraining(PhotoTraining):
-    model: MotornetConfig
+    model: UnetConfig
     fine_tune: bool
 
 

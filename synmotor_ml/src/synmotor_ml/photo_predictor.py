@@ -22,9 +22,9 @@ from .window import Window, extent, middle
 
 _DRAWN_SIDES = (800, 1600)  # the least and the most pixels of the picture's longer side
 _MOTOR_M = (0.05, 0.6)  # across the box of any motor; the units are ten times apart
-# Where a head's top is, in radii of its box: outside its drive, and off its edge. Failing that, all
-# of the head, and then what it sits in.
-_RINGS = ((0.55, 0.85), (0, 1), (0, 1.8))
+# Where a head's top is, in radii of its box: outside its drive, and off its edge. Failing that, with
+# its drive. What lies round a screw may be centimetres deeper, so that is never taken.
+_RINGS = ((0.55, 0.85), (0, 0.85))
 _FEWEST_POINTS = 3
 
 
@@ -72,8 +72,8 @@ def _position(screw: Detection, points: Array, pixels: Array, matrix: Array) -> 
 
 
 def _described(found: Detection) -> dict[str, Any]:
-    described = {"score": round(found.score, 4), "bbox": [*found.box[:2], *extent(found.box)]}
-    described["bbox"] = [int(number) for number in described["bbox"]]
+    bbox = [int(number) for number in (*found.box[:2], *extent(found.box))]
+    described: dict[str, Any] = {"score": round(found.score, 4), "bbox": bbox}
     if found.drive:
         described |= {"drive": found.drive, "drive_score": round(found.drive_score or 0, 4)}
     return described

@@ -3,9 +3,10 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
 from .data.motors import Array
@@ -37,7 +38,7 @@ class Window:
     def to_image(self, points: ArrayLike) -> Array:
         return np.asarray(np.asarray(points) @ self.matrix[:2, :2].T + self.matrix[:2, 2])
 
-    def from_image(self, points: ArrayLike) -> Array:
+    def from_image(self, points: Array) -> Array:
         return np.asarray((points - self.matrix[:2, 2]) @ self.matrix[:2, :2] / self.step**2)
 
     def bounds(self, image_size: tuple[int, int], margin: float = 0) -> tuple[int, int, int, int]:
@@ -50,7 +51,7 @@ class Window:
     def of(
         self,
         image: Image.Image,
-        origin: ArrayLike = (0, 0),
+        origin: NDArray[Any] | tuple[int, int] = (0, 0),
         outside: float | tuple[int, ...] = OUTSIDE,
     ) -> Image.Image:
         """What it shows of an image whose corner lies at `origin`."""

@@ -29,7 +29,7 @@ def camera_matrix(intrinsics: ArrayLike) -> Array:
         by_rows = not numbers[6:8].any()
         numbers = numbers[[0, 4, 2, 5] if by_rows else [0, 4, 6, 7]]
     if len(numbers) != 4 or not np.isfinite(numbers).all() or numbers[:2].min() <= 0:
-        raise InputError(f"intrinsics must be [fx,fy,cx,cy] in pixels, or K, not {intrinsics}")
+        raise InputError(f"intrinsics must be [fx,fy,cx,cy] in pixels, or K, not {intrinsics!s}")
     fx, fy, cx, cy = numbers
     return np.array([[fx, 0, cx], [0, fy, cy], [0, 0, 1]])
 

@@ -16,6 +16,7 @@ from scipy.spatial import ConvexHull
 
 from ..errors import InputError
 from ..schema import CATEGORIES, DRIVES
+from .camera import pixels_of
 from .clouds import REMAKE, Cloud
 from .layouts import read_splits
 from .motors import Array, Motors
@@ -68,6 +69,8 @@ class Shot:
             self.drive = DRIVES.index(record["spec"]["screw_drive"])
             self.annotations: list[dict[str, Any]] = record["image"]["annotations"]
             self.matrix = np.array(record["image"]["K"], float)
+            centres = [box["center"] for box in record["boxes"] if box["class"] == "side_screw"]
+            self.side_screws = pixels_of(np.reshape(centres, (-1, 3)), self.matrix)  # seen or not
         except (KeyError, ValueError, TypeError):
             raise InputError(f"the record of {self.folder} is damaged; {REMAKE}") from None
 

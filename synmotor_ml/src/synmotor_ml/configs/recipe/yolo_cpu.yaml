@@ -1,4 +1,4 @@
 # @package _global_
 max_minutes: 60
 epochs: null
-batch_size: 6
+batch_size: 8

@@ -19,6 +19,7 @@ from ..images.base import Detection, PhotoNetwork, Sight, as_batch, as_tensor
 from .framing import round_head, upright
 
 _SECOND_LOOK = 1.8  # the second overview's side, in lengths of the first one's close-up
+_RETRIES, _CUT_OFF = (1, 1.2), 2  # a wider close-up follows one with this much motor on its rim
 _FAINTEST = 0.1  # chance of the hull that is followed up
 _LEAST_SHARE = 0.08  # of a close-up, which a motor covers
 _LEAST_CHANCE = 0.02  # of a screw's pixel that is reported to the mAP
@@ -92,8 +93,14 @@ class Photonet(PhotoNetwork):
         step = _SECOND_LOOK * first.step * CLOSE_UP_SIZE[1] / OVERVIEW_SIDE
         if not (window := self._framed(photo, Window(first.centre, step, (OVERVIEW_SIDE,) * 2))):
             return None
-        parts, types = self.model.parts(self._batch(image := window.of(photo)))
-        return CloseUp(window, image, parts[0], types[0])
+        for wider in _RETRIES:
+            looked_at = replace(window, step=window.step * wider)
+            parts, types = self.model.parts(self._batch(image := looked_at.of(photo)))
+            corner = parts[0, : len(CLASSES)]  # of each block of pixels
+            rim = torch.cat([corner[:, 0], corner[:, -1], corner[:, :, 0], corner[:, :, -1]], 1)
+            if (rim.argmax(0) > 0).sum() < _CUT_OFF:
+                break
+        return CloseUp(looked_at, image, parts[0], types[0])
 
     def _chances(self, seen: CloseUp, box: tuple[int, ...], stride: int) -> NDArray[np.float32]:
         """[rows, columns, classes] at every `stride`-th pixel of that box of the photo."""

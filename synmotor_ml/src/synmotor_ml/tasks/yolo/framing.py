@@ -10,7 +10,7 @@ from ...window import OUTSIDE, Window, extent, middle
 
 TILES = 4  # along each side of the third look
 _FILLED = 0.92  # of the second look, by the motor
-_TILE_SHARE = 0.095  # of the diagonal of the motor's box: a little over two screws' heads
+_TILE_SHARE = 0.1  # of the diagonal of the motor's box: a little over two screws' heads
 
 
 def round_motor(box: Array, side: int) -> Window:

@@ -127,7 +127,7 @@ def load_pretrained(model: Any, architecture: str, path: Path | None) -> None:
     model.load_state_dict(fitting, strict=False)
 
 
-def convolutions(model: nn.Module) -> list[nn.Parameter]:
+def convolutions(model: nn.Module) -> list[Tensor]:
     """The weights that mix channels and are followed by BatchNorm."""
     return [
         layer.weight

@@ -24,7 +24,7 @@ def _distinct(found: list[Detection]) -> list[Detection]:
     """The best of the boxes that lie on one object. Screws never overlap, but pieces of one do."""
     found = sorted(found, key=lambda each: -each.score)
     boxes, kinds = np.reshape([f.box for f in found], (-1, 4)), np.array([f.kind for f in found])
-    areas, left, kept = extent(boxes).prod(1), np.ones(len(found), bool), []
+    areas, left, kept = extent(boxes).prod(1), np.ones(len(found), bool), list[Detection]()
     while left.any() and len(kept) < _MOST_BOXES:
         kept.append(found[best := int(left.argmax())])
         shared = np.minimum(boxes[best, 2:], boxes[:, 2:]) - np.maximum(

@@ -29,7 +29,8 @@ _LOOK_SHARES = {1: (1,), 2: (0.2, 0.8), 3: (0.14, 0.46, 0.4)}
 _ASKEW, _NO_MOTOR = 0.25, 0.08  # shares of the samples
 _LEAST_SHOWN = 0.5  # of a box that a look cuts
 _SCREWS_FROM = 0.6  # of the side: where the motor is shorter, a later look finds its screws
-_SIDE_SCREW, _COVER_SCREW, _ELSEWHERE = 2.5, 1, 2  # chances of a tile
+_SIDE_SCREW, _HIDDEN, _COVER_SCREW, _ELSEWHERE = 3, 1.2, 0.9, 0.4  # chances of a tile
+_IMAGES_TILED = 2
 _MOMENTUM = 0.937  # YOLOv5's
 Labelled = tuple[Image.Image, Array]  # a row is a category and a box
 
@@ -80,24 +81,26 @@ class YoloRecipe(PhotoRecipe):
         return _labelled(packed, packed.photo(), _jittered(window, 0.06, 0.02, rng), rng)
 
     def _tiles(self, packed: PackedShot, rng: Generator) -> Iterator[Labelled]:
-        photo, motor = packed.photo(), np.argwhere(packed.labels >= packed.labels.any())
-        box = box_round(motor[:, ::-1])
-        screws = [(of, middle(box_round(hull))) for of, hull in packed.hulls if of]
-        chances = np.array(
-            [_ELSEWHERE, *(_SIDE_SCREW if of == 1 else _COVER_SCREW for of, _ in screws)]
-        )
-        for number in rng.choice(len(chances), TILES, p=chances / chances.sum()):
-            centre = screws[number - 1][1] if number else rng.choice(motor)[::-1] + packed.origin
-            window = _turned(round_screw(centre, box, self.network.side), rng)
+        if (hull := packed.motor_hull) is None:
+            return
+        photo, motor, shot = packed.photo(), box_round(hull), packed.shot
+        places: list[tuple[float, Any]] = [
+            (_ELSEWHERE, rng.dirichlet(np.full(len(hull), 0.05), 4) @ hull),
+            (_HIDDEN, shot.side_screws),  # also where none shows, which is as hard to tell
+            (_SIDE_SCREW, map(middle, shot.boxes("side_screw"))),
+            (_COVER_SCREW, map(middle, shot.boxes("cover_screw"))),
+        ]
+        table = np.array([(chance, *centre) for chance, of_kind in places for centre in of_kind])
+        chances, centres = table[:, 0], table[:, 1:]
+        for centre in rng.choice(centres, TILES**2 // _IMAGES_TILED, p=chances / chances.sum()):
+            window = _turned(round_screw(centre, motor, self.network.side), rng)
             image, rows = _labelled(packed, photo, _jittered(window, 0.12, 0.06, rng), rng)
             yield image, rows[rows[:, 0] > 0]
 
     def _screws(self, packed: PackedShot, rng: Generator) -> Labelled:
-        others = map(self.packed, rng.integers(self.rows, size=TILES - 1).tolist())
-        tiles, side = (
-            [t for each in (packed, *others) for t in self._tiles(each, rng)],
-            self.network.side,
-        )
+        others = map(self.packed, rng.integers(self.rows, size=_IMAGES_TILED - 1).tolist())
+        tiles = [tile for each in (packed, *others) for tile in self._tiles(each, rng)]
+        side = self.network.side
         rows = [of + np.r_[0, np.tile(tile_corner(n, side), 2)] for n, (_, of) in enumerate(tiles)]
         return tiled([image for image, _ in tiles], side), np.concatenate(rows)
 
