@@ -112,6 +112,7 @@ experiment-%: benchmark-set
 
 view-figures: modelnet-views benchmark-set
 	$(call scored,modelnet10-views,viewnet-20,model=viewnet max_minutes=20)
+	$(call scored,modelnet10-views,viewnet-60,model=viewnet model.width=48 steps_per_epoch=2000)
 	$(call scored,modelnet10-views,par3dnet-20,model=par3dnet max_minutes=20)
 	$(call scored,modelnet10-views,pointnet-20,model=pointnet max_minutes=20)
 	$(call scored,benchmark,viewnet-types,model=viewnet max_minutes=2 steps_per_epoch=200)
