@@ -4,6 +4,7 @@ import http.server
 import importlib.util
 import json
 import os
+import pickle
 import subprocess
 import sys
 import threading
@@ -147,6 +148,12 @@ def test_the_looks_bring_a_perfect_detectors_boxes_back_to_the_photo(full_size_s
         boxes = np.array([each.box for each in found if each.kind == kind])
         assert len(boxes) == len(shot.boxes(kind))
         assert np.abs(boxes[:, None] - shot.boxes(kind)).max(axis=2).min(axis=0).max() <= most
+
+
+def test_a_loaders_process_gets_samples_without_ultralytics(image_set):
+    recipe = start_of(image_set, *SMALL, "model.pretrained=false")
+    assert b"ultralytics" not in (sent := pickle.dumps(recipe))
+    assert torch.equal(pickle.loads(sent)[0, 1].image, recipe[0, 1].image)
 
 
 def test_a_resumed_run_goes_on_changing_the_convolutions(image_set, tmp_path):

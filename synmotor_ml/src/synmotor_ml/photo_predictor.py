@@ -22,8 +22,8 @@ from .window import Window, extent, middle
 
 _DRAWN_SIDES = (800, 1600)  # the least and the most pixels of the picture's longer side
 _MOTOR_M = (0.05, 0.6)  # across the box of any motor; the units are ten times apart
-# Where a head's top is, in radii of its box: outside its drive, and off its edge. Failing that, with
-# its drive. What lies round a screw may be centimetres deeper, so that is never taken.
+# Where a head's top is, in radii of its box: outside its drive, and off its edge. Failing that,
+# with its drive. What lies round a screw may be centimetres deeper, so that is never taken.
 _RINGS = ((0.55, 0.85), (0, 0.85))
 _FEWEST_POINTS = 3
 

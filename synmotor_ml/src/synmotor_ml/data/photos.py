@@ -41,7 +41,10 @@ def is_turned(image: Image.Image) -> bool:
 
 def as_shown(photo: Image.Image | NDArray[Any]) -> Image.Image:
     """Upright and in RGB, with white behind what is transparent."""
-    image = photo if isinstance(photo, Image.Image) else Image.fromarray(photo)
+    try:
+        image = photo if isinstance(photo, Image.Image) else Image.fromarray(photo)
+    except (TypeError, AttributeError):
+        raise InputError("a photo is a Pillow image, or rows x columns x 3 bytes") from None
     if is_turned(image):
         image = ImageOps.exif_transpose(image)
     if image.mode[0] in "IF":  # Pillow would clip them at 255; cameras fill 10 to 16 of the bits

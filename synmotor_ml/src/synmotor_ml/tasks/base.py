@@ -3,15 +3,16 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch_geometric.data import Data
 
-from ..config import EvaluateConfig, PredictConfig, TrainConfig
+from ..config import PredictConfig, TrainConfig
 from ..metrics import Metrics
-from ..report import Evaluation
+
+if TYPE_CHECKING:  # its import takes two seconds, which a photo does not need
+    from torch_geometric.data import Data
 
 Losses = dict[str, Tensor]
 
@@ -39,7 +40,7 @@ class Recipe:
     rows: int
     steps_per_epoch: int
 
-    def __getitem__(self, draw: tuple[int, int]) -> Data:
+    def __getitem__(self, draw: tuple[int, int]) -> "Data":
         raise NotImplementedError
 
     def optimisers(self) -> list[torch.optim.Optimizer]:
@@ -50,7 +51,7 @@ class Recipe:
             return [torch.optim.AdamW(named.values(), weight_decay=decay, fused=True)]
         return muon_and_adamw(matrices, named.values(), decay)
 
-    def updates(self, samples: list[Data], used: float) -> Iterator[tuple[Tensor, Losses]]:
+    def updates(self, samples: list["Data"], used: float) -> Iterator[tuple[Tensor, Losses]]:
         """A loss and its parts for each update of this step; `used` is the share of the budget."""
         raise NotImplementedError
 
@@ -94,9 +95,10 @@ class FilePredictor:
 
 @dataclass(frozen=True)
 class Family:
-    """Networks that read the same data, and are scored in the same way."""
+    """Networks that read the same data, and are scored in the same way.
+
+    Beside its `family.py` are `training.py` and `evaluation.py`, each with a function so named.
+    """
 
     network: Callable[..., Network]  # from a checkpoint's arguments
-    training: Callable[[Sequence[Path], Any, Path | None], Training]
-    evaluation: Callable[[Any, Path, EvaluateConfig], Evaluation]
     file_predictor: Callable[[Any, PredictConfig], FilePredictor]

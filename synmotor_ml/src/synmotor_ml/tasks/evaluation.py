@@ -9,7 +9,7 @@ from omegaconf import OmegaConf
 from ..config import EvaluateConfig
 from ..report import report_page, text_table
 from ..runtime import autocast, choose_device, keep_freed_memory
-from .families import family_of
+from .families import evaluation_of
 from .runs import CONFIG, load_network, replacing
 
 
@@ -22,7 +22,7 @@ def run_evaluation(
     model = network.arguments["model"]
     keep_freed_memory()
     with autocast(device, config.precision):
-        scored = family_of(model["name"]).evaluation(network, data, config)
+        scored = evaluation_of(model["name"])(network, data, config)
     print(f"{scored.summary}\n{text_table(model['name'], scored)}")
 
     run = checkpoint if checkpoint.is_dir() else checkpoint.parent

@@ -19,7 +19,7 @@ from ..config import TrainConfig
 from ..data.sampling import Draws
 from ..runtime import choose_device, keep_freed_memory
 from .base import Recipe
-from .families import family_of
+from .families import training_of
 from .loop import Loop, State
 from .runs import BEST, LAST, claimed, resumable, save_best, write_checkpoint
 
@@ -80,7 +80,7 @@ def fit(data: Sequence[Path], run: Path, config: TrainConfig, checkpoint: Path |
     """The test split is not read."""
     device = choose_device(config.device, config.devices)
     lightning.seed_everything(config.seed, verbose=False)
-    training = family_of(config.model.name).training(data, config, checkpoint)
+    training = training_of(config.model.name)(data, config, checkpoint)
     recipe = training.recipe
     trainer = _trainer(run, device, recipe.steps_per_epoch, config)
     # Of several processes, the first alone holds the folder and speaks.

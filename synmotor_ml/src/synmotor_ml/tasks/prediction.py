@@ -8,7 +8,7 @@ from typing import Any
 
 from ..config import PredictConfig
 from ..data.photos import PHOTO_ENDINGS
-from ..data.scans import scans_in
+from ..data.scans import READERS, scans_in
 from ..errors import InputError
 from ..runtime import keep_freed_memory
 from .base import FilePredictor
@@ -59,11 +59,17 @@ def _outputs(
 
 def _shipped_for(source: Path, config: PredictConfig) -> Path:
     """A folder with both is taken for its scans, unless a depth is named."""
-    if source.is_dir():
-        photos = not scans_in(source) and bool(scans_in(source, PHOTO_ENDINGS))
-    else:
-        photos = source.suffix.lower() in PHOTO_ENDINGS
-    return SHIPPED_FOR_PHOTOS if photos or config.depth else SHIPPED
+    endings = (*READERS, *PHOTO_ENDINGS)
+    there = {
+        path.suffix.lower() for path in (scans_in(source, endings) if source.is_dir() else [source])
+    }
+    if source.exists() and there.isdisjoint(endings):
+        raise InputError(
+            f"{source} has no file that ends in {', '.join(endings)}"
+            if source.is_dir()
+            else f"{source} must end in one of {', '.join(endings)}"
+        )
+    return SHIPPED_FOR_PHOTOS if config.depth or there.isdisjoint(READERS) else SHIPPED
 
 
 def predict_file(predictor: FilePredictor, source: Path, outputs: Sequence[Path]) -> dict[str, Any]:

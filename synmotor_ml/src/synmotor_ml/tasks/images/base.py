@@ -67,6 +67,10 @@ class PhotoRecipe(Recipe):
         self.rows = len(motors)
         self.steps_per_epoch = config.steps_per_epoch or -(-self.rows // config.batch_size)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """For a loader's process, where a YOLO would import ultralytics with its own defaults."""
+        return {name: vars(self)[name] for name in ("paths", "config", "rows")}
+
     @cached_property
     def _packed(self) -> Callable[[Path], PackedShot]:
         return kept(PackedShot.of)

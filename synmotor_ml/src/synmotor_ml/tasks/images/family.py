@@ -6,9 +6,7 @@ from ..base import Family
 from ..photonet.network import Photonet
 from ..yolo.network import Yolo
 from .base import PhotoNetwork
-from .evaluation import evaluation
 from .photo_files import PhotoFiles
-from .training import training
 
 
 def _network(model: dict[str, Any]) -> PhotoNetwork:
@@ -16,4 +14,4 @@ def _network(model: dict[str, Any]) -> PhotoNetwork:
     return network
 
 
-FAMILY = Family(_network, training, evaluation, PhotoFiles)
+FAMILY = Family(_network, PhotoFiles)

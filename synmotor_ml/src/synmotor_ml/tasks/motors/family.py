@@ -11,8 +11,6 @@ from ..fusionnet.files import FusedFiles
 from ..fusionnet.network import Fusionnet
 from ..motornet.network import Motornet
 from .base import MotorNetwork
-from .evaluation import evaluation
-from .training import training
 
 
 def _network(model: dict[str, Any], **more: Any) -> MotorNetwork:
@@ -28,4 +26,4 @@ def _file_predictor(network: MotorNetwork, config: PredictConfig) -> FilePredict
     return CloudFiles(lambda xyz: predictor.of_columns(xyz, config.unit, up), MOTOR_HEADLINE)
 
 
-FAMILY = Family(_network, training, evaluation, _file_predictor)
+FAMILY = Family(_network, _file_predictor)

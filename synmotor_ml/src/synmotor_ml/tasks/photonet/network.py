@@ -23,7 +23,8 @@ _RETRIES, _CUT_OFF = (1, 1.2), 2  # a wider close-up follows one with this much 
 _FAINTEST = 0.1  # chance of the hull that is followed up
 _LEAST_SHARE = 0.08  # of a close-up, which a motor covers
 _LEAST_CHANCE = 0.02  # of a screw's pixel that is reported to the mAP
-_SCREW_GAP, _MOTOR_GAP = 2, 12  # pixels of a close-up, between the pieces of one object
+_SCREW_GAP = 2  # pixels of a close-up, between the pieces of one screw
+_SPECK = 36  # pixels of a close-up; a smaller piece does not widen the motor's box
 _WHOLE_SCREW = {"side_screw": 10, "cover_screw": 60}  # fewer pixels than these lower its score
 
 
@@ -140,12 +141,10 @@ class Photonet(PhotoNetwork):
         stride = max(int(seen.window.step), 1)  # the close-up has no finer detail
         chances, step = self._chances(seen, box, stride), seen.window.step / stride
         classes = chances.argmax(2).astype(np.uint8)
-        motor = classes > 0
+        pieces = ndimage.label(motor := classes > 0)[0]
+        motor &= (np.bincount(pieces.ravel()) > _SPECK * step**2)[pieces]
         if motor.sum() <= _LEAST_SHARE * np.prod(CLOSE_UP_SIZE) * step**2:
             return Sight([], labels, -1)
-        # Specks away from the motor would widen its box.
-        pieces = ndimage.label(motor)[0]
-        motor &= (np.bincount(pieces.ravel()) > (_MOTOR_GAP * step) ** 2 / 4)[pieces]
         score = float(np.abs(1 - 2 * chances[..., 0][chances[..., 0] < 0.9]).mean())
         found = [Detection("motor", _box(motor), score)]
         for kind in CATEGORIES[1:]:

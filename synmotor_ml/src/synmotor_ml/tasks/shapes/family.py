@@ -6,9 +6,7 @@ from ...classifier import Classifier
 from ...config import PredictConfig
 from ..base import Family, FilePredictor
 from ..cloud_files import CloudFiles
-from .evaluation import evaluation
 from .network import ShapeNetwork
-from .training import training
 
 
 def _file_predictor(network: ShapeNetwork, config: PredictConfig) -> FilePredictor:
@@ -19,4 +17,4 @@ def _file_predictor(network: ShapeNetwork, config: PredictConfig) -> FilePredict
     )
 
 
-FAMILY = Family(ShapeNetwork, training, evaluation, _file_predictor)
+FAMILY = Family(ShapeNetwork, _file_predictor)

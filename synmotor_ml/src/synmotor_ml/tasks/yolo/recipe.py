@@ -60,9 +60,9 @@ class YoloRecipe(PhotoRecipe):
     config: YoloTraining
 
     def _whole(self, packed: PackedShot, rng: Generator) -> Labelled:
-        photo, side, hull = packed.photo(), self.network.side, packed.motor_hull
+        photo, side, hull = packed.photo(), self.config.model.size, packed.motor_hull
         window = _jittered(_turned(Window.whole(photo, side), rng), 0.25, 0.08, rng)
-        if self.network.looks == 1:
+        if self.config.model.looks == 1:
             return _labelled(packed, photo, window, rng)
         window = _jittered(window, 0.3, 0.3 if rng.random() < _NO_MOTOR else 0.08, rng)
         image, rows = _labelled(packed, photo, window, rng)
@@ -74,7 +74,9 @@ class YoloRecipe(PhotoRecipe):
     def _motor(self, packed: PackedShot, rng: Generator) -> Labelled:
         assert packed.motor_hull is not None
         turned = _turned(Window(np.zeros(2), 1, (0, 0)), rng)
-        window = round_motor(box_round(turned.from_image(packed.motor_hull)), self.network.side)
+        window = round_motor(
+            box_round(turned.from_image(packed.motor_hull)), self.config.model.size
+        )
         window = replace(
             turned, centre=turned.to_image(window.centre), step=window.step, size=window.size
         )
@@ -93,24 +95,24 @@ class YoloRecipe(PhotoRecipe):
         table = np.array([(chance, *centre) for chance, of_kind in places for centre in of_kind])
         chances, centres = table[:, 0], table[:, 1:]
         for centre in rng.choice(centres, TILES**2 // _IMAGES_TILED, p=chances / chances.sum()):
-            window = _turned(round_screw(centre, motor, self.network.side), rng)
+            window = _turned(round_screw(centre, motor, self.config.model.size), rng)
             image, rows = _labelled(packed, photo, _jittered(window, 0.12, 0.06, rng), rng)
             yield image, rows[rows[:, 0] > 0]
 
     def _screws(self, packed: PackedShot, rng: Generator) -> Labelled:
         others = map(self.packed, rng.integers(self.rows, size=_IMAGES_TILED - 1).tolist())
         tiles = [tile for each in (packed, *others) for tile in self._tiles(each, rng)]
-        side = self.network.side
+        side = self.config.model.size
         rows = [of + np.r_[0, np.tile(tile_corner(n, side), 2)] for n, (_, of) in enumerate(tiles)]
         return tiled([image for image, _ in tiles], side), np.concatenate(rows)
 
     def __getitem__(self, draw: tuple[int, int]) -> Data:
         packed, rng = self.packed(draw[0]), np.random.default_rng(draw[1])
-        shares = _LOOK_SHARES[1 if packed.motor_hull is None else self.network.looks]
+        shares = _LOOK_SHARES[1 if packed.motor_hull is None else self.config.model.looks]
         image, rows = (self._whole, self._motor, self._screws)[rng.choice(len(shares), p=shares)](
             packed, rng
         )
-        boxes = np.hstack([middle(rows[:, 1:]), extent(rows[:, 1:])]) / self.network.side
+        boxes = np.hstack([middle(rows[:, 1:]), extent(rows[:, 1:])]) / self.config.model.size
         return Data(
             image=as_tensor(image),
             y=torch.tensor(rows[:, 0]).float(),
