@@ -101,8 +101,9 @@ def grid_with_open3d(points: np.ndarray) -> np.ndarray:
 
 
 def time_clouds(mesh: Path) -> None:
+    from synmotor_ml.arguments import compose_config
     from synmotor_ml.classifier import Classifier
-    from synmotor_ml.config import TrainConfig, compose_config
+    from synmotor_ml.config import TrainConfig
     from synmotor_ml.runtime import keep_freed_memory
     from synmotor_ml.tasks.shapes.network import ShapeNetwork
     from synmotor_ml.voxels import occupancy

@@ -40,7 +40,8 @@ def main(data: Path, detector: Path, folder: Path) -> None:
     import torch
 
     from synmotor_ml import runtime
-    from synmotor_ml.config import PredictConfig, compose_config
+    from synmotor_ml.arguments import compose_config
+    from synmotor_ml.config import PredictConfig
     from synmotor_ml.data.photos import open_image
     from synmotor_ml.data.shots import image_splits
     from synmotor_ml.photo_predictor import PhotoPredictor

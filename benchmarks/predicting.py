@@ -29,7 +29,8 @@ def seconds(work: Callable[[Path], object], scans: list[Path]) -> float:
 def main(folder: Path) -> None:
     ask_for_huge_pages()
     from synmotor_ml import runtime
-    from synmotor_ml.config import PredictConfig, compose_config
+    from synmotor_ml.arguments import compose_config
+    from synmotor_ml.config import PredictConfig
     from synmotor_ml.data.clouds import map_cloud
     from synmotor_ml.data.scans import read_scan
     from synmotor_ml.predictor import Predictor

@@ -16,8 +16,9 @@ from sklearn import metrics as sklearn_metrics
 from synmotor.dataset import ViewOptions, make_views, read_sensor
 from synmotor.scene import look_at
 from synmotor.sensors import scan
+from synmotor_ml.arguments import compose_config
 from synmotor_ml.classifier import Classifier
-from synmotor_ml.config import TrainConfig, compose_config
+from synmotor_ml.config import TrainConfig
 from synmotor_ml.data.scans import read_scan
 from synmotor_ml.data.view_sets import objects_in
 from synmotor_ml.data.views import Views

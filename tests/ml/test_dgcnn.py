@@ -5,7 +5,8 @@ import pytest
 import torch
 from torch_geometric.data import Batch
 
-from synmotor_ml.config import TrainConfig, compose_config
+from synmotor_ml.arguments import compose_config
+from synmotor_ml.config import TrainConfig
 from synmotor_ml.data.clouds import Cloud
 from synmotor_ml.data.crops import Crops
 from synmotor_ml.data.layouts import read_splits

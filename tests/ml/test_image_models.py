@@ -12,7 +12,8 @@ from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 from sklearn.metrics import jaccard_score
 
-from synmotor_ml.config import TrainConfig, compose_config
+from synmotor_ml.arguments import compose_config
+from synmotor_ml.config import TrainConfig
 from synmotor_ml.data.clouds import map_cloud
 from synmotor_ml.data.shots import Shot, photo_beside, with_photo
 from synmotor_ml.errors import InputError

@@ -7,7 +7,8 @@ from scipy.spatial.transform import Rotation
 from scipy.stats import binned_statistic_2d
 
 from synmotor.dataset import Settings, generate
-from synmotor_ml.config import TrainConfig, compose_config
+from synmotor_ml.arguments import compose_config
+from synmotor_ml.config import TrainConfig
 from synmotor_ml.data.crops import Crops
 from synmotor_ml.data.layouts import read_splits
 from synmotor_ml.data.records import read_finding

@@ -18,7 +18,8 @@ from helpers import digests
 from PIL import Image
 from scipy import ndimage
 
-from synmotor_ml.config import TrainConfig, compose_config
+from synmotor_ml.arguments import compose_config
+from synmotor_ml.config import TrainConfig
 from synmotor_ml.data.shots import Shot
 from synmotor_ml.errors import InputError
 from synmotor_ml.evaluate import evaluate

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from .arguments import compose_config, split_paths
 from .command import run_command
-from .config import PredictConfig, compose_config, split_paths
+from .config import PredictConfig
 
 
 def predict(

@@ -4,8 +4,9 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from .arguments import compose_config, split_paths
 from .command import run_command
-from .config import TrainConfig, compose_config, split_paths
+from .config import TrainConfig
 from .errors import InputError
 
 
