@@ -12,6 +12,7 @@ ML := synmotor_ml/src/synmotor_ml
 EXPERIMENTS := $(basename $(notdir $(wildcard $(ML)/configs/experiment/*.yaml)))
 IMAGES := --outputs crops,images --quality draft
 BOTH_WITH_IMAGES = "data=$(WORK)/benchmark-images" "data=$(WORK)/randomized-images"
+FUSION_RECIPE := epochs=1 steps_per_epoch=700 batch_size=4 learning_rate=2e-3
 INSTALLED := .venv/.installed
 BPY_LIBRARIES := libgl1 libsm6 libx11-6 libxfixes3 libxi6 libxkbcommon0 libxrender1 libxxf86vm1
 
@@ -116,6 +117,23 @@ view-figures: modelnet-views benchmark-set
 	$(call scored,modelnet10-views,par3dnet-20,model=par3dnet max_minutes=20)
 	$(call scored,modelnet10-views,pointnet-20,model=pointnet max_minutes=20)
 	$(call scored,benchmark,viewnet-types,model=viewnet max_minutes=2 steps_per_epoch=200)
+
+image-figures: image-sets
+	$(call scored,benchmark-images,yolo,model=yolo model.pretrained=false max_minutes=68)
+	$(TRAIN) $(BOTH_WITH_IMAGES) "run=$(WORK)/runs/fused" model=fusionnet $(FUSION_RECIPE)
+	$(TRAIN) $(BOTH_WITH_IMAGES) "run=$(WORK)/runs/alone" preset=finetune $(FUSION_RECIPE)
+	set -e; for set in benchmark randomized; do \
+		for run in fused alone; do $(EVALUATE) "data=$(WORK)/$$set-images" \
+			"checkpoint=$(WORK)/runs/$$run" "output=$(WORK)/runs/$$run-on-$$set"; done; \
+		$(EVALUATE) "data=$(WORK)/$$set-images" checkpoint=$(ML)/photonet.ckpt \
+			"output=$(WORK)/runs/photonet-on-$$set"; \
+	done
+	$(BIN)/python benchmarks/photos.py "$(WORK)/benchmark-images" "$(WORK)/runs/yolo"
+
+photo-checkpoint: image-sets
+	$(TRAIN) $(BOTH_WITH_IMAGES) "run=$(WORK)/runs/photonet" model=photonet preset=cpu \
+		max_minutes=21 steps_per_epoch=2000
+	cp "$(WORK)/runs/photonet/best.ckpt" $(ML)/photonet.ckpt
 
 checkpoint: benchmark-set randomized-set
 	$(TRAIN) "data=$(WORK)/benchmark" "data=$(WORK)/randomized" "run=$(WORK)/runs/shipped" \

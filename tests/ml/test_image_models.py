@@ -46,7 +46,7 @@ def classes_as_colours(monkeypatch):
     for model in "photonet", "yolo":
         monkeypatch.setattr(
             f"synmotor_ml.tasks.{model}.recipe.varied",
-            lambda packed, photo, window, rng: window.of(photo, outside=0),
+            lambda packed, photo, window, *_: window.of(photo, outside=0),
         )
 
 
@@ -57,8 +57,8 @@ def test_photonets_labels_lie_on_their_pixels(image_set, classes_as_colours):
         x, y = sample.pos.long().T
         agreeing += ((sample.close_up[y, x, 1] > 127) == (sample.y > 0)).tolist()
         assert (sample.heads[:, 14:18, 14:18, 0].float().mean() > 200) or not len(sample.heads)
-        motor = sample.overview[::2, ::2, 1] > 200
-        assert not motor.any() or sample.hull[motor].mean() > 0.85
+        motor = sample.overviews[:, ::2, ::2, 1] > 200
+        assert not motor.any() or sample.hulls[motor].mean() > 0.85
     assert np.mean(agreeing) > 0.995
 
 

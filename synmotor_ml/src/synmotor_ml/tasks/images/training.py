@@ -45,7 +45,12 @@ def _recipe(train: Motors, config: TrainConfig, checkpoint: Path | None) -> Phot
 def training(data: Sequence[Path], config: TrainConfig, checkpoint: Path | None) -> Training:
     sets = [image_splits(folder, ("train", "val")) for folder in data]
     train, val = (reduce(add, (each[name] for each in sets)) for name in ("train", "val"))
-    val, recipe = val.take(evenly(len(val), _MOST_VALIDATED)), _recipe(train, config, checkpoint)
+    # A small set is drawn more often than its size gives, or the large one would drown it.
+    most = max(len(each["train"]) for each in sets)
+    drawn = reduce(
+        add, (s["train"] for s in sets for _ in range(round((most / len(s["train"])) ** 0.5)))
+    )
+    val, recipe = val.take(evenly(len(val), _MOST_VALIDATED)), _recipe(drawn, config, checkpoint)
 
     def validate() -> Validation:
         metrics = Scored(recipe.network, val).metrics()

@@ -4,13 +4,13 @@ import io
 
 import numpy as np
 from numpy.random import Generator
-from PIL import Image, ImageFilter
+from PIL import Image, ImageDraw, ImageFilter
 
 from ...data.shots import PackedShot
 from ...window import Window
 
 # Shares of the samples
-_ELSEWHERE, _GREY, _BLURRED, _NOISY, _COMPRESSED = 0.12, 0.06, 0.1, 0.15, 0.1
+_GREY, _BLURRED, _NOISY, _COMPRESSED = 0.06, 0.1, 0.15, 0.1
 _LUMA = np.array([0.299, 0.587, 0.114])
 _LEVELS = np.arange(256) / 255
 
@@ -32,13 +32,27 @@ def _recoloured(image: Image.Image, rng: Generator) -> Image.Image:
     return image.point(3 * (255 * _LEVELS ** np.exp(rng.normal(0, 0.15))).round().tolist())
 
 
-def varied(packed: PackedShot, photo: Image.Image, window: Window, rng: Generator) -> Image.Image:
+def _cluttered(image: Image.Image, rng: Generator) -> Image.Image:
+    """In other colours, partly or wholly replaced, and with things lying about."""
+    bands = image.split()
+    image = Image.merge("RGB", [bands[n] for n in rng.integers(3, size=3)])
+    image = Image.blend(image, _backdrop(image.size, rng), min(rng.uniform(0, 1.4), 1))
+    pen, side = ImageDraw.Draw(image), max(image.size)
+    for _ in range(rng.integers(10)):
+        colour = (255 * rng.random() ** 2 + rng.normal(0, 15, 3)).clip(0, 255).astype(int).tolist()
+        circle = *(rng.random(2) * image.size).tolist(), 1 + side * rng.uniform(0.01, 0.15)
+        pen.regular_polygon(circle, int(rng.choice([4, 6, 20])), rng.uniform(0, 90), tuple(colour))
+    return image
+
+
+def varied(
+    packed: PackedShot, photo: Image.Image, window: Window, rng: Generator, elsewhere: float = 0.15
+) -> Image.Image:
+    """`elsewhere` is the chance of other surroundings."""
     image = window.of(photo)
-    if rng.random() < _ELSEWHERE:
+    if rng.random() < elsewhere:
         motor = Image.fromarray((packed.labels > 0) * np.uint8(255))
-        image = Image.composite(
-            image, _backdrop(window.size, rng), window.of(motor, packed.origin, 0)
-        )
+        image = Image.composite(image, _cluttered(image, rng), window.of(motor, packed.origin, 0))
     image = _recoloured(image, rng)
     if rng.random() < _BLURRED:
         radius = float(rng.uniform(0.3, 1.5) / max(window.step, 1))

@@ -18,7 +18,8 @@ from ...window import Window
 from ..images.base import Detection, PhotoNetwork, Sight, as_batch, as_tensor
 from .framing import round_head, upright
 
-_SECOND_LOOK = 1.8  # the second overview's side, in lengths of the first one's close-up
+_CANDIDATES, _MOST_OVERVIEWS, _SETTLED = 3, 3, 0.2
+_NEARER = 1.8  # the side of a later overview, in lengths of the close-up that is expected
 _RETRIES, _CUT_OFF = (1, 1.2), 2  # a wider close-up follows one with this much motor on its rim
 _FAINTEST = 0.1  # chance of the hull that is followed up
 _LEAST_SHARE = 0.08  # of a close-up, which a motor covers
@@ -33,15 +34,28 @@ class CloseUp(NamedTuple):
     image: Image.Image
     parts: Tensor
     types: Tensor
+    sureness: float  # of the overview
 
 
-def _strongest(chances: NDArray[np.float32]) -> Array | None:
-    """The pixel centres of its weightiest blob."""
+class _Outline(NamedTuple):
+    sureness: float
+    window: Window
+
+
+def _blobs(chances: NDArray[np.float32], overview: Window, most: int) -> list[_Outline]:
+    """The weightiest first."""
     if (peak := chances.max()) < _FAINTEST:
-        return None
+        return []
     blobs = ndimage.label(chances > min(0.5, peak / 2))[0]
-    best = np.bincount(blobs.ravel(), chances.ravel())[1:].argmax() + 1
-    return np.asarray(np.argwhere(blobs == best)[:, ::-1] + 0.5)
+    weights = np.bincount(blobs.ravel(), chances.ravel() ** 3)[1:]
+    masks = (blobs == number + 1 for number in np.argsort(-weights)[:most])
+    return [
+        _Outline(
+            float(chances[mask].mean()),
+            upright(overview.to_image(np.argwhere(mask)[:, ::-1] + 0.5)),
+        )
+        for mask in masks
+    ]
 
 
 def _box(mask: NDArray[np.bool_]) -> Array:
@@ -81,19 +95,29 @@ class Photonet(PhotoNetwork):
     def _batch(self, *images: Image.Image) -> Tensor:
         return as_batch(torch.stack([as_tensor(image) for image in images]).to(self.device))
 
-    def _framed(self, photo: Image.Image, overview: Window) -> Window | None:
+    def _outlines(self, photo: Image.Image, overview: Window, most: int = 1) -> list[_Outline]:
         logits = self.model.hulls(self._batch(overview.of(photo)))
         chances = functional.interpolate(logits[None], scale_factor=2, mode="bilinear").sigmoid()
-        points = _strongest(chances[0, 0].cpu().numpy())
-        return None if points is None else upright(overview.to_image(points))
+        return _blobs(chances[0, 0].cpu().numpy(), overview, most)
+
+    def _followed(self, photo: Image.Image, window: Window) -> list[_Outline]:
+        """Nearer overviews, until one shows the motor at the size that it was expected in."""
+        for _ in range(_MOST_OVERVIEWS):
+            step = _NEARER * window.step * CLOSE_UP_SIZE[1] / OVERVIEW_SIDE
+            found = self._outlines(photo, Window(window.centre, step, (OVERVIEW_SIDE,) * 2))
+            if not found or abs(np.log(found[0].window.step / window.step)) < _SETTLED:
+                break
+            window = found[0].window
+        return found
 
     @torch.no_grad()
     def close_up(self, photo: Image.Image) -> CloseUp | None:
-        if not (first := self._framed(photo, Window.whole(photo, OVERVIEW_SIDE))):
+        candidates = self._outlines(photo, Window.whole(photo, OVERVIEW_SIDE), _CANDIDATES)
+        if not (
+            found := [seen for each in candidates for seen in self._followed(photo, each.window)]
+        ):
             return None
-        step = _SECOND_LOOK * first.step * CLOSE_UP_SIZE[1] / OVERVIEW_SIDE
-        if not (window := self._framed(photo, Window(first.centre, step, (OVERVIEW_SIDE,) * 2))):
-            return None
+        sureness, window = max(found, key=lambda each: each.sureness)
         for wider in _RETRIES:
             looked_at = replace(window, step=window.step * wider)
             parts, types = self.model.parts(self._batch(image := looked_at.of(photo)))
@@ -101,7 +125,7 @@ class Photonet(PhotoNetwork):
             rim = torch.cat([corner[:, 0], corner[:, -1], corner[:, :, 0], corner[:, :, -1]], 1)
             if (rim.argmax(0) > 0).sum() < _CUT_OFF:
                 break
-        return CloseUp(looked_at, image, parts[0], types[0])
+        return CloseUp(looked_at, image, parts[0], types[0], sureness)
 
     def _chances(self, seen: CloseUp, box: tuple[int, ...], stride: int) -> NDArray[np.float32]:
         """[rows, columns, classes] at every `stride`-th pixel of that box of the photo."""
@@ -145,7 +169,7 @@ class Photonet(PhotoNetwork):
         motor &= (np.bincount(pieces.ravel()) > _SPECK * step**2)[pieces]
         if motor.sum() <= _LEAST_SHARE * np.prod(CLOSE_UP_SIZE) * step**2:
             return Sight([], labels, -1)
-        score = float(np.abs(1 - 2 * chances[..., 0][chances[..., 0] < 0.9]).mean())
+        score = seen.sureness * float(chances[motor].max(1).mean())
         found = [Detection("motor", _box(motor), score)]
         for kind in CATEGORIES[1:]:
             found += _screws(kind, chances[..., CLASSES.index(kind)], step)

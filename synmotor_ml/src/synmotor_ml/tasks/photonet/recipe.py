@@ -29,7 +29,8 @@ from .framing import round_head, upright
 from .network import Photonet
 
 _MOTOR_IN_OVERVIEW = (0.13, 1.1)  # its length, as a share of the side
-_HEAD_UP, _MISPLACED, _NO_MOTOR, _MIRRORED = 0.1, 0.03, 0.08, 0.25  # shares of the samples
+_OVERVIEWS, _ELSEWHERE = 3, 0.5  # of each image, and their share in other surroundings
+_HEAD_UP, _MISPLACED, _NO_MOTOR, _MIRRORED = 0.1, 0.05, 0.08, 0.25  # shares of the samples
 # The pixels in the loss go by place and not by label, and so add no bias.
 _ANYWHERE, _NEAR_BORDER, _NEAR_SCREW = 2000, 2000, 2500
 _MARGIN = 4  # pixels, which count as near a screw
@@ -66,7 +67,9 @@ def _places(packed: PackedShot) -> _Places:
     return _Places(close_up, *pixels)
 
 
-def _overview(packed: PackedShot, photo: Image.Image, near: Window, rng: Generator) -> Data:
+def _overview(
+    packed: PackedShot, photo: Image.Image, near: Window, rng: Generator
+) -> tuple[Tensor, Tensor]:
     length = near.step * CLOSE_UP_SIZE[1]
     side = length / np.exp(rng.uniform(*np.log(_MOTOR_IN_OVERVIEW)))
     aside = rng.uniform(-0.5, 0.5, 2) * max(side - 0.7 * length, 0.2 * length)
@@ -79,10 +82,8 @@ def _overview(packed: PackedShot, photo: Image.Image, near: Window, rng: Generat
     inside = _filled(
         np.full((3, 2), -9.0) if hull is None else window.from_image(hull), OVERVIEW_SIDE
     )
-    return Data(
-        overview=as_tensor(varied(packed, photo, window, rng)),
-        hull=functional.avg_pool2d(torch.from_numpy(inside)[None].float(), 2)[0],
-    )
+    image = as_tensor(varied(packed, photo, window, rng, _ELSEWHERE))
+    return image, functional.avg_pool2d(torch.from_numpy(inside)[None].float(), 2)[0]
 
 
 def _jittered(near: Window, rng: Generator) -> Window:
@@ -126,6 +127,13 @@ def _heads(packed: PackedShot, photo: Image.Image, rng: Generator) -> Tensor:
     return torch.cat(heads)
 
 
+def _hull_loss(logits: Tensor, true: Tensor) -> Tensor:
+    """With each image's Dice score, in which a small motor counts as much as a large one."""
+    chances = logits.sigmoid()
+    dice = (2 * (chances * true).sum((1, 2)) + 5) / ((chances + true).sum((1, 2)) + 5)
+    return functional.binary_cross_entropy_with_logits(logits, true) + (1 - dice).mean() / 4
+
+
 class PhotonetRecipe(PhotoRecipe):
     network: Photonet
     config: PhotonetTraining
@@ -142,7 +150,9 @@ class PhotonetRecipe(PhotoRecipe):
         )
         photo = packed.photo()
         near = places.close_up or Window(np.divide(photo.size, 2), 1, CLOSE_UP_SIZE)
-        sample, window = _overview(packed, photo, near, rng), _jittered(near, rng)
+        overviews = [_overview(packed, photo, near, rng) for _ in range(_OVERVIEWS)]
+        images, hulls = map(torch.stack, zip(*overviews, strict=True))
+        sample, window = Data(overviews=images, hulls=hulls), _jittered(near, rng)
         if misplaced := rng.random() < _MISPLACED:
             window = replace(window, centre=rng.random(2) * photo.size, degrees=rng.uniform(0, 360))
         sample.close_up = as_tensor(varied(packed, photo, window, rng))
@@ -153,14 +163,14 @@ class PhotonetRecipe(PhotoRecipe):
         return sample
 
     def updates(self, samples: list[Data], used: float) -> Iterator[tuple[Tensor, Losses]]:
-        def joined(name: str, how: Callable[..., Tensor] = torch.stack) -> Tensor:
-            return how([sample[name] for sample in samples])
+        def joined(name: str) -> Tensor:
+            return torch.cat([sample[name] for sample in samples])
 
         # A few images would give BatchNorm statistics that fit nothing else.
         model = self.network.train(not self.config.fine_tune).model
-        hulls = model.hulls(as_batch(joined("overview")))
-        parts, types = model.parts(as_batch(joined("close_up")))
-        heads = joined("heads", torch.cat)
+        hulls = model.hulls(as_batch(joined("overviews")))
+        parts, types = model.parts(as_batch(torch.stack([s.close_up for s in samples])))
+        heads = joined("heads")
         drives = model.drives(as_batch(heads)) if len(heads) else None
         with exactly(hulls):
             logits = torch.cat(
@@ -168,13 +178,13 @@ class PhotonetRecipe(PhotoRecipe):
             )
             true_types = torch.tensor([s.motor_type for s in samples], device=types.device)
             losses = {
-                "hull": functional.binary_cross_entropy_with_logits(hulls, joined("hull")),
-                "labels": functional.cross_entropy(logits, joined("y", torch.cat), reduction="sum")
+                "hull": _hull_loss(hulls, joined("hulls")),
+                "labels": functional.cross_entropy(logits, joined("y"), reduction="sum")
                 / max(len(logits), 1),
                 "type": functional.cross_entropy(
                     types, true_types, ignore_index=-1, reduction="none"
                 ).mean(),
             }
             if drives is not None:
-                losses["drive"] = functional.cross_entropy(drives, joined("drives", torch.cat))
+                losses["drive"] = functional.cross_entropy(drives, joined("drives"))
         yield torch.stack([loss * _WEIGHTS[name] for name, loss in losses.items()]).sum(), losses
