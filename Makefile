@@ -129,6 +129,9 @@ image-figures: image-sets
 			"output=$(WORK)/runs/photonet-on-$$set"; \
 	done
 	$(BIN)/python benchmarks/photos.py "$(WORK)/benchmark-images" "$(WORK)/runs/yolo"
+	$(BIN)/python -m synmotor_ml.predict "input=$(WORK)/benchmark-images/samples/000002/rgb.png" \
+		"output=$(WORK)/photo" overwrite=true
+	cp "$(WORK)/photo/rgb.jpg" docs/pictures/photo.jpg
 
 photo-checkpoint: image-sets
 	$(TRAIN) $(BOTH_WITH_IMAGES) "run=$(WORK)/runs/photonet" model=photonet preset=cpu \

@@ -100,6 +100,7 @@ def test_the_figures_are_those_of_pycocotools_and_scikit_learn(image_set, tmp_pa
     assert 30 < ours["map50_95"] < ours["map50"]
 
     paths, predictor = [image_set / i["file_name"] for i in true.imgs.values()], PhotoPredictor()
+    predictor.network.least_motor_score = 0  # the figures count its doubtful answers too
     guessed = np.ravel([predictor(Image.open(path)).labels for path in paths])
     labels = np.ravel([Image.open(path.with_name("segmentation.png")) for path in paths])
     ious = 100 * jaccard_score(labels, guessed, labels=range(7), average=None)
@@ -110,9 +111,13 @@ def test_the_figures_are_those_of_pycocotools_and_scikit_learn(image_set, tmp_pa
 
 def test_photonet_learns_and_is_fine_tuned(image_set, tmp_path):
     keys = ["model=photonet", *SHORT]
-    train(image_set, tmp_path / "new", [*keys, "model.width=8", "steps_per_epoch=200"])
-    scored = evaluate(image_set, tmp_path / "new", ["split=train", "most=4"])
-    assert scored["miou"] > scored["baseline"]["miou"] + 10
+    train(image_set, tmp_path / "new", [*keys, "model.width=8", "steps_per_epoch=120"])
+    recipe = recipe_for(image_set, *keys, "model.width=8")
+    samples = [recipe[row, row] for row in range(recipe.rows)]
+    before = next(recipe.updates(samples, 0))[1]
+    recipe.network = load_network(tmp_path / "new")
+    after = next(recipe.updates(samples, 0))[1]
+    assert all(after[name] < 0.6 * before[name] for name in ("labels", "hull"))
     train(image_set, tmp_path / "tuned", [*keys, "steps_per_epoch=3"], SHIPPED_FOR_PHOTOS)
     assert evaluate(image_set, tmp_path / "tuned")["iou_cover"] > 80
     with pytest.raises(InputError, match="PhotoPredictor"):

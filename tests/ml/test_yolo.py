@@ -54,7 +54,7 @@ def watch(event, arguments):
 sys.addaudithook(watch)
 train(data, run, keys)
 evaluate(data, run)
-Yolo.least_score = 0
+Yolo.least_motor_score = 0
 predict(f"{data}/samples/000000/rgb.png", f"{run}/found", checkpoint=run)
 assert before == (torch.save, Image.open, torch.get_num_threads())
 assert not [name for name in os.environ if name.startswith("YOLO_")]

@@ -104,11 +104,11 @@ class PhotoPredictor:
         in_view = None if depth is None else points_in_view(photo, depth, intrinsics)
         with autocast(self._device, self._precision):
             sight = self.network.see(photo := as_shown(photo))
-        found = [each for each in sight.detections if each.score >= self.network.least_score]
+        found = self.network.sure_of(sight)
         if not (motor := next((each for each in found if each.kind == "motor"), None)):
             raise InputError(
-                "no motor is found in it; one must show its cover's side, and be at least a sixth "
-                "as long as the photo"
+                "no motor is surely found in it. One must show its cover's side, be at least a "
+                "sixth as long as the photo, and look like those that the network learnt from"
             )
         screws = sorted((f for f in found if f.kind != "motor"), key=lambda f: (f.kind, *f.box))
         listed = [{"kind": s.kind.removesuffix("_screw"), **_described(s)} for s in screws]

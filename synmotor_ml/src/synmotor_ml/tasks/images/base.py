@@ -38,12 +38,17 @@ class Sight:
 
 
 class PhotoNetwork(Network):
-    least_score: float  # of a detection that is reported
+    least_score: float  # of a screw that is reported
+    least_motor_score: float
     labels_pixels = False
 
     @property
     def device(self) -> torch.device:
         return next(self.parameters()).device
+
+    def sure_of(self, sight: Sight) -> list[Detection]:
+        least = {"motor": self.least_motor_score}
+        return [f for f in sight.detections if f.score >= least.get(f.kind, self.least_score)]
 
     def see(self, photo: Image.Image) -> Sight:
         raise NotImplementedError

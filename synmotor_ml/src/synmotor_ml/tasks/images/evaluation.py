@@ -67,7 +67,7 @@ def _picture(network: PhotoNetwork, scored: Scored, rows: Sequence[int] | Intege
             for box in shot.boxes(kind)
         ]
         window = round_box(next(iter(shot.boxes("motor")), None), photo, _SIDE)
-        sure = [each for each in sight.detections if each.score >= network.least_score]
+        sure = network.sure_of(sight)
         said = {None: "", -1: ": no motor"}.get(sight.motor_type, f": type {sight.motor_type}")
         name = f"{shot.folder.name}: true, type {shot.motor_type}"
         predicted = f"predicted{said}", drawn(photo, window, sure, sight.labels)

@@ -119,9 +119,8 @@ class Scored:
             if sight.labels is not None:
                 types = np.zeros((TYPES + 1,) * 2, np.int64)
                 types[shot.motor_type, sight.motor_type] = 1
-                sure = [each for each in sight.detections if each.score >= network.least_score]
                 pixels = confusion_of(shot.labels().ravel(), sight.labels.ravel())
-                counted.append((types, _drives(shot, sure), pixels))
+                counted.append((types, _drives(shot, network.sure_of(sight)), pixels))
             self.sights.append(replace(sight, labels=None))
             on_image()
         self.confusions = (

@@ -87,6 +87,7 @@ def _screws(kind: str, chances: NDArray[np.float32], step: float) -> list[Detect
 
 class Photonet(PhotoNetwork):
     least_score, labels_pixels = 0.5, True
+    least_motor_score = 0.8  # below it, labels are often wrong, and other things pass for motors
 
     def __init__(self, model: dict[str, Any]) -> None:
         super().__init__()
@@ -139,7 +140,8 @@ class Photonet(PhotoNetwork):
         chances = torch.zeros(len(u), len(CLASSES))
         chances[:, 0] = 1
         logits = classes_at(seen.parts, points.flatten(0, 1)[inside].to(self.device))
-        chances[inside] = logits.softmax(1).cpu()
+        odds = logits.clamp_(-60, 60).exp_()  # softmax takes ten times as long on such short rows
+        chances[inside] = odds.div_(odds.sum(1, keepdim=True)).cpu()
         return chances.view(len(y), len(x), -1).numpy()
 
     def _with_drives(self, photo: Image.Image, found: list[Detection]) -> list[Detection]:

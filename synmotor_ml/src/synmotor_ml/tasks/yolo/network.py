@@ -10,13 +10,14 @@ from PIL import Image
 from ...data.motors import Array
 from ...runtime import exactly
 from ...schema import CATEGORIES
-from ...window import Window, extent, middle
+from ...window import Window, box_round, extent, middle
 from ..images.base import Detection, PhotoNetwork, Sight, as_batch, as_tensor
 from . import library
 from .framing import TILES, round_motor, round_screw, tile_corner, tiled
 
-_FAINTEST, _MOST_CANDIDATES, _MOST_BOXES = 0.001, 600, 100
+_FAINTEST, _MOST_CANDIDATES, _MOST_BOXES = 0.0002, 600, 100
 _SAME = 0.4  # of the smaller of two boxes, which they share
+_NEARLY_AS_SURE = 0.8  # as the best anchor; these vote on its box
 _REACH = 0.2  # of a tile's side, from its middle to the screw's
 
 
@@ -35,9 +36,13 @@ def _distinct(found: list[Detection]) -> list[Detection]:
     return kept
 
 
-def _in_photo(box: Array, window: Window, photo: Image.Image) -> Array:
-    """On whole pixels, as the labels are, and at least one wide."""
-    low, high = window.to_image(box.reshape(2, 2))
+def _in_photo(box: Array, window: Window) -> Array:
+    return box_round(window.to_image(box.reshape(2, 2)))
+
+
+def _whole_pixels(box: Array, photo: Image.Image) -> Array:
+    """As the labels are, and at least one wide."""
+    low, high = box.reshape(2, 2)
     size = np.clip(np.round(high) - np.round(low), 1, photo.size)
     low = np.where(size > 1, np.round(low), np.floor((low + high) / 2))
     low, high = np.clip(low, 0, np.subtract(photo.size, 1)), low + size
@@ -45,7 +50,7 @@ def _in_photo(box: Array, window: Window, photo: Image.Image) -> Array:
 
 
 class Yolo(PhotoNetwork):
-    least_score = 0.4
+    least_score = least_motor_score = 0.4
 
     def __init__(self, model: dict[str, Any]) -> None:
         super().__init__()
@@ -68,24 +73,33 @@ class Yolo(PhotoNetwork):
             Detection(CATEGORIES[wanted][kind], boxes[anchor], float(scores[anchor, kind]))
             for anchor, kind in zip(anchors[best], kinds[best], strict=True)
         ]
-        return [replace(f, box=_in_photo(f.box, window, photo)) for f in _distinct(found)]
+        return [
+            replace(f, box=_whole_pixels(_in_photo(f.box, window), photo)) for f in _distinct(found)
+        ]
 
     def _zoomed(self, photo: Image.Image, screws: list[Detection], motor: Array) -> list[Detection]:
-        screws = screws[: TILES**2]
-        windows = [round_screw(middle(screw.box), motor, self.side) for screw in screws]
+        """All tiles are filled, as in training: spare ones show the same screws turned."""
+        screws, tile = screws[: TILES**2], self.side // TILES
+        near_each = [round_screw(middle(screw.box), motor, self.side) for screw in screws]
+        windows = [
+            replace(near_each[n % len(screws)], degrees=180 * (n // len(screws)))
+            for n in range(TILES**2)
+        ]
         boxes, scores = self._scores(tiled([window.of(photo) for window in windows], self.side))
-        tile, found = self.side // TILES, []
-        for number, (screw, window) in enumerate(zip(screws, windows, strict=True)):
-            own = boxes - np.tile(tile_corner(number, self.side), 2)
-            near = (np.abs(middle(own) - tile / 2) < _REACH * tile).all(1) & (extent(own) > 0).all(
-                1
-            )
-            if (chances := scores[:, CATEGORIES.index(screw.kind)] * near).any():
-                # The anchors that are nearly as sure as the best one vote with it.
-                voters = chances >= 0.8 * chances.max()
-                box = _in_photo(np.average(own[voters], 0, chances[voters]), window, photo)
-                score = float(screw.score ** (1 / 3) * chances.max() ** (2 / 3))
-                found.append(Detection(screw.kind, box, score))
+        votes: list[list[Array]] = [[] for _ in screws]  # each is a box and its score
+        for number, window in enumerate(windows):
+            own, shown = boxes - np.tile(tile_corner(number, self.side), 2), number % len(screws)
+            near = ((np.abs(middle(own) - tile / 2) < _REACH * tile) & (extent(own) > 0)).all(1)
+            if (chances := scores[:, CATEGORIES.index(screws[shown].kind)] * near).any():
+                voters = chances >= _NEARLY_AS_SURE * chances.max()
+                box = _in_photo(np.average(own[voters], 0, chances[voters]), window)
+                votes[shown].append(np.append(box, chances.max()))
+        found = []
+        for screw, table in zip(screws, map(np.array, votes), strict=True):
+            if len(table):
+                box = _whole_pixels(np.average(table[:, :4], 0, table[:, 4]), photo)
+                score = screw.score ** (1 / 3) * table[:, 4].mean() ** (2 / 3)
+                found.append(Detection(screw.kind, box, float(score)))
         return _distinct(found)
 
     @torch.no_grad()
