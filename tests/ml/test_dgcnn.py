@@ -11,7 +11,7 @@ from synmotor_ml.data.clouds import Cloud
 from synmotor_ml.data.crops import Crops
 from synmotor_ml.data.layouts import read_splits
 from synmotor_ml.evaluate import evaluate
-from synmotor_ml.published import published_for
+from synmotor_ml.published import published_detector, published_for
 from synmotor_ml.schema import COLUMNS
 from synmotor_ml.tasks.dgcnn.recipe import DgcnnRecipe
 from synmotor_ml.train import train
@@ -68,10 +68,11 @@ def test_the_presets():
 
 def test_each_experiment_stands_beside_its_own_published_figures():
     named = {each.stem for each in (files("synmotor_ml.configs") / "experiment").iterdir()}
-    assert named == set(UPDATES)
+    detectors = {f"yolov5{scale}" for scale in "nsmlx"}
+    assert named == set(UPDATES) | detectors
     for name in named - {"uncertainty"}:
         model = compose_config("train", TrainConfig, [f"experiment={name}"]).model
-        assert published_for(vars(model))[0] == name
+        assert (published_detector if name in detectors else published_for)(vars(model))[0] == name
 
 
 @pytest.mark.parametrize("experiment", UPDATES)

@@ -1,5 +1,6 @@
 """Training and scoring PhotoNet, YOLO and FusionNet."""
 
+import importlib.util
 import json
 import shutil
 
@@ -62,8 +63,9 @@ def test_photonets_labels_lie_on_their_pixels(image_set, classes_as_colours):
     assert np.mean(agreeing) > 0.995
 
 
+# Not importorskip: a bare import of ultralytics changes the process for all later tests.
+@pytest.mark.skipif(not importlib.util.find_spec("ultralytics"), reason="an extra")
 def test_yolos_boxes_lie_on_their_objects(image_set, classes_as_colours):
-    pytest.importorskip("ultralytics")
     recipe, errors = recipe_for(image_set, "model=yolo", "model.pretrained=false"), []
     for seed in range(40):
         sample = recipe[seed % recipe.rows, seed]

@@ -1,12 +1,21 @@
-"""Choosing rows: of a cloud, of a split, and for an epoch."""
+"""Choosing rows: of a cloud, of a split, and for an epoch; and keeping those that were read."""
 
 from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
 from numpy.random import Generator
 
 from .motors import Integers
+
+T = TypeVar("T")
+
+
+def kept(read: Callable[[Any], T], most: int) -> Callable[[Any], T]:
+    """With a cache, but not in loaders' processes: they have time, and each would keep one."""
+    return read if torch.utils.data.get_worker_info() else lru_cache(most)(read)
 
 
 def evenly(count: int, most: int | None) -> Integers:

@@ -1,14 +1,13 @@
 """A data set's images, with their labels."""
 
 import io
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 from PIL import Image
 from pycocotools import mask as run_lengths
@@ -23,8 +22,7 @@ from .motors import Array, Motors
 from .photos import as_shown, open_image
 from .records import read_record
 
-T = TypeVar("T")
-_MOST_KEPT = 2000  # of 0.5 MB each
+KEPT_IMAGES = 2000  # of 0.5 MB each, or 1 MB as paint
 
 
 def image_splits(folder: Path, names: Sequence[str]) -> dict[str, Motors]:
@@ -43,11 +41,6 @@ def require_images(*splits: Motors) -> None:
                 f"{crop.parent} has no image; run the set's `synmotor generate` again with "
                 "`--outputs images`"
             )
-
-
-def kept(read: Callable[[Any], T]) -> Callable[[Any], T]:
-    """Loaders' processes have time to read, and would each keep their own."""
-    return read if torch.utils.data.get_worker_info() else lru_cache(_MOST_KEPT)(read)
 
 
 def _hull(mask: NDArray[np.uint8]) -> Array:

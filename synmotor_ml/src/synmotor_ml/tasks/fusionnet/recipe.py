@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 from torch_geometric.data import Data
 
-from ...data.shots import kept, photo_beside
+from ...data.sampling import kept
+from ...data.shots import KEPT_IMAGES, photo_beside
 from ...nn.painting import Painting
 from ..motornet.recipe import MotornetRecipe
 from .network import NO_PAINT, Fusionnet, Paint
@@ -27,7 +28,7 @@ class FusionnetRecipe(MotornetRecipe):
     @cached_property
     def _paint(self) -> Callable[[int], Paint]:
         paths = self.crops.motors.crop_paths
-        return kept(lambda row: self.network.paint(*photo_beside(paths[row])))
+        return kept(lambda row: self.network.paint(*photo_beside(paths[row])), KEPT_IMAGES)
 
     def painting(self, sample: Data) -> Painting:
         # Here and not in the loaders, whose processes have no network.

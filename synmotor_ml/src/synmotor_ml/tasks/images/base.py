@@ -14,7 +14,8 @@ from torch import Tensor
 
 from ...config import TrainConfig
 from ...data.motors import Array, Motors
-from ...data.shots import PackedShot, kept
+from ...data.sampling import kept
+from ...data.shots import KEPT_IMAGES, PackedShot
 from ..base import Network, Recipe
 
 
@@ -78,7 +79,7 @@ class PhotoRecipe(Recipe):
 
     @cached_property
     def _packed(self) -> Callable[[Path], PackedShot]:
-        return kept(PackedShot.of)
+        return kept(PackedShot.of, KEPT_IMAGES)
 
     def packed(self, row: int) -> PackedShot:
         return self._packed(self.paths[row])

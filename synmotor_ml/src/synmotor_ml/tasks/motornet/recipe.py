@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +16,7 @@ from ...config import TrainConfig
 from ...data.clouds import Cloud
 from ...data.crops import Crops
 from ...data.records import read_finding, scene_of
+from ...data.sampling import kept
 from ...errors import InputError
 from ...finding import KINDS, SCREW_KINDS, Finding, KeyPoint
 from ...geometry import apply
@@ -77,7 +78,7 @@ class MotornetRecipe(MotorRecipe):
 
     @cached_property
     def _kept_scene(self) -> Callable[[Path], Cloud | None]:
-        return lru_cache(_KEPT_SCENES)(_thinned_scene)
+        return kept(_thinned_scene, _KEPT_SCENES)
 
     def _known(self, row: int) -> Known:
         path = self.crops.motors.crop_paths[row]
@@ -101,9 +102,8 @@ class MotornetRecipe(MotorRecipe):
 
     def __getitem__(self, draw: tuple[int, int]) -> Data:
         row, rng = draw[0], np.random.default_rng(draw[1])
-        # Loaders' processes have time to read, and would each keep their own.
-        read = _thinned_scene if torch.utils.data.get_worker_info() else self._kept_scene
-        scene = read(self.crops.motors.crop_paths[row]) if rng.random() < _OF_SCENES else None
+        path = self.crops.motors.crop_paths[row]
+        scene = self._kept_scene(path) if rng.random() < _OF_SCENES else None
         return training_sample(self.crops.points(row), scene, self.known[row], rng)
 
     def painting(self, sample: Data) -> Painting | None:

@@ -17,7 +17,8 @@ from torch_geometric.data import Data
 
 from ...config import PhotonetTraining
 from ...data.motors import Array
-from ...data.shots import PackedShot, kept
+from ...data.sampling import kept
+from ...data.shots import KEPT_IMAGES, PackedShot
 from ...models.photonet import CLOSE_UP_SIZE, HEAD_SIDE, OVERVIEW_SIDE, classes_at
 from ...runtime import exactly
 from ...schema import SCREW_CLASSES
@@ -140,7 +141,7 @@ class PhotonetRecipe(PhotoRecipe):
 
     @cached_property
     def _places(self) -> Callable[[int], _Places]:
-        return kept(lambda row: _places(self.packed(row)))
+        return kept(lambda row: _places(self.packed(row)), KEPT_IMAGES)
 
     def __getitem__(self, draw: tuple[int, int]) -> Data:
         packed, places, rng = (
