@@ -86,6 +86,22 @@ def test_training_stopped_at_random_moments(view_set, tmp_path):
     torch.testing.assert_close(ours, theirs)
 
 
+def test_a_loader_says_nothing_of_a_connection_that_breaks():
+    script = """
+import socket, time
+from multiprocessing import resource_sharer
+from synmotor_ml.tasks.fitting import _quiet_when_left
+_quiet_when_left(0)
+with socket.socket(socket.AF_UNIX) as taker:
+    taker.connect(resource_sharer.DupFd(0)._id[0])
+    taker.recv(1)
+time.sleep(0.3)
+raise ValueError("its own")
+"""
+    said = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
+    assert said.count("Traceback") == 1 and "ValueError: its own" in said
+
+
 def test_a_crashed_worker_is_replaced(small_set, small_config, tmp_path):
     def crash(done, total):
         for child in psutil.Process().children() if done in (2, 6) else ():

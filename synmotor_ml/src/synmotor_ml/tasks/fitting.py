@@ -3,6 +3,7 @@
 import logging
 import os
 import signal
+import sys
 import warnings
 from collections.abc import Sequence
 from contextlib import nullcontext
@@ -31,6 +32,17 @@ class _WholeCheckpoints(TorchCheckpointIO):
         write_checkpoint(checkpoint, Path(path))
 
 
+def _quiet_when_left(worker: int) -> None:
+    """A loader's process reports a broken connection if training is killed as it takes a batch."""
+    report = sys.excepthook
+
+    def unless_left(kind: type[BaseException], *rest: Any) -> None:
+        if not issubclass(kind, ConnectionError | EOFError):
+            report(kind, *rest)
+
+    sys.excepthook = unless_left
+
+
 def _loader(
     recipe: Recipe, device: str, state: State, trainer: lightning.Trainer
 ) -> DataListLoader:
@@ -46,6 +58,7 @@ def _loader(
         sampler=Draws(recipe.rows, samples, lambda: [config.seed, state.steps], *place),
         num_workers=workers,
         persistent_workers=workers > 0,
+        worker_init_fn=_quiet_when_left,
         pin_memory=device == "cuda",
     )
 
