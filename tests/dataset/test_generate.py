@@ -58,7 +58,7 @@ def test_a_fifth_of_each_type_is_for_the_test():
 
 @given(st.lists(st.integers(0, 4)), st.lists(st.integers(0, 4)))
 def test_more_samples_never_move_one_to_another_split(first, more):
-    assert splits_of(first + more)[: len(first)] == splits_of(first)
+    assert [*splits_of(first + more)][: len(first)] == [*splits_of(first)]
 
 
 @pytest.mark.parametrize("kinds", range(1, 6))

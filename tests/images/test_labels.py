@@ -8,7 +8,7 @@ from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
 from synmotor.dataset import check
-from synmotor.dataset.annotations import annotate, coco_files, coco_part
+from synmotor.dataset.annotations import annotate, coco_text
 from synmotor.motor import CLASSES, INSTANCES
 from synmotor.scene import Surface
 from synmotor.sensors import Sensor
@@ -91,7 +91,7 @@ def test_what_is_hidden_has_no_annotation_and_its_image_is_still_listed():
     image = {"width": 100, "height": 80}
     image["annotations"] = annotations_of([tile("cover", -20, 20)], [wall(0.5)])
     record = {"id": "000000", "image": image, "spec": {"screw_drive": "torx"}}
-    listed = coco_files([coco_part(record)], ["val"])["annotations/val.json"]
+    listed = "".join(coco_text("val", lambda: [record]))
     assert (len(json.loads(listed)["images"]), json.loads(listed)["annotations"]) == (1, [])
 
 

@@ -1,7 +1,7 @@
 """What an image shows of the motor and its screws, and a data set's COCO files."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -84,37 +84,29 @@ def annotate(
     return annotations
 
 
-def coco_part(record: dict[str, Any]) -> dict[str, Any] | None:
-    """What the COCO files need of a sample's record; None if it has no image."""
-    if not (image := record.get("image")):
-        return None
-    drive = {"drive": record["spec"]["screw_drive"]}
-    found = [each | drive if each["instance"] else each for each in image["annotations"]]
+def _coco_entries(record: dict[str, Any]) -> dict[str, list[dict[str, Any]]]:
+    image, index, drive = record["image"], int(record["id"]), record["spec"]["screw_drive"]
     size = {"width": image["width"], "height": image["height"]}
-    return {"image": {"file_name": f"samples/{record['id']}/rgb.png", **size}, "found": found}
-
-
-def coco_files(parts: Iterable[dict[str, Any] | None], splits: Sequence[str]) -> dict[str, bytes]:
-    """By their paths in the data set; none if no sample has an image."""
-    categories = [{"id": id, "name": name} for id, name in enumerate(CATEGORIES, start=1)]
-    files: dict[str, dict[str, Any]] = {
-        split: {
-            "info": {"description": f"SynMotor, {split}"},
-            "licenses": [],
-            "categories": categories,
-            "images": [],
-            "annotations": [],
-        }
-        for split in SPLITS
+    # No id is 0: pycocotools takes that for "unmatched".
+    numbered = enumerate(image["annotations"], start=index * _IDS_AN_IMAGE + 1)
+    return {
+        "images": [{"id": index, "file_name": f"samples/{record['id']}/rgb.png", **size}],
+        "annotations": [
+            {"id": id, "image_id": index, "iscrowd": 0, **found}
+            | ({"drive": drive} if found["instance"] else {})
+            for id, found in numbered
+        ],
     }
-    for index, (part, split) in enumerate(zip(parts, splits, strict=True)):
-        if part:
-            files[split]["images"].append({"id": index, **part["image"]})
-            # No id is 0: pycocotools takes that for "unmatched".
-            for id, found in enumerate(part["found"], start=index * _IDS_AN_IMAGE + 1):
-                files[split]["annotations"].append(
-                    {"id": id, "image_id": index, "iscrowd": 0, **found}
-                )
-    if not any(file["images"] for file in files.values()):
-        return {}
-    return {f"annotations/{split}.json": json.dumps(file).encode() for split, file in files.items()}
+
+
+def coco_text(split: str, records: Callable[[], Iterable[dict[str, Any]]]) -> Iterator[str]:
+    """A split's file, piece by piece. `records` gives those of its samples that have an image."""
+    categories = [{"id": id, "name": name} for id, name in enumerate(CATEGORIES, start=1)]
+    head = {"info": {"description": f"SynMotor, {split}"}, "licenses": [], "categories": categories}
+    yield json.dumps(head).removesuffix("}")
+    for key in "images", "annotations":
+        yield f', "{key}": ['
+        entries = (entry for record in records() for entry in _coco_entries(record)[key])
+        yield from (", " * bool(place) + json.dumps(entry) for place, entry in enumerate(entries))
+        yield "]"
+    yield "}"

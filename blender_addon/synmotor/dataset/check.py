@@ -1,10 +1,12 @@
 """Prove a data set whole and right, and name what is not."""
 
 import csv
+import tempfile
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
+from functools import partial
 from itertools import zip_longest
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +15,8 @@ from ..errors import SynMotorError, describe
 from ..motor import MotorSpec, attributes_of
 from .batch import Progress
 from .check_labels import label_problems
-from .files import read_text, sha256
-from .folder import listings
+from .files import sha256
+from .folder import write_listings
 from .sample import RECORD
 from .sample_folder import REPLACING, sample_folder
 from .stored import DataSet, open_data_set
@@ -66,15 +68,24 @@ def _same(found: str | None, wanted: str) -> bool:
         return False
 
 
-def _table_problems(path: Path, wanted: bytes) -> Iterator[str]:
+def _listing_problems(path: Path, wanted: Path) -> Iterator[str]:
     if not path.is_file():
         yield f"{path} is missing"
+    elif sha256(path) == sha256(wanted):
         return
-    if path.suffix == ".json":
-        if path.read_bytes() != wanted:
-            yield f"{path} is not the samples' annotations; `synmotor generate` writes it anew"
-        return
-    found, true = (csv.DictReader(text.splitlines()) for text in (read_text(path), wanted.decode()))
+    elif path.suffix == ".json":
+        yield f"{path} is not the samples' annotations; `synmotor generate` writes it anew"
+    else:
+        with path.open(encoding="utf-8-sig", errors="replace") as found, wanted.open() as true:
+            try:
+                yield from _table_problems(path, csv.DictReader(found), csv.DictReader(true))
+            except csv.Error as error:
+                yield f"{path} is damaged ({error})"
+
+
+def _table_problems(
+    path: Path, found: "csv.DictReader[str]", true: "csv.DictReader[str]"
+) -> Iterator[str]:
     if found.fieldnames != true.fieldnames:
         yield f"{path} has other columns than a data set's"
         return
@@ -91,18 +102,15 @@ def _table_problems(path: Path, wanted: bytes) -> Iterator[str]:
 def check(path: Path | str, progress: Progress = lambda done, total: None) -> list[str]:
     """What is wrong with the data set, a line each; nothing if it is whole and right."""
     data, problems = open_data_set(path), []
-    threads = ThreadPoolExecutor(available_cores())
-    try:
-        results = threads.map(lambda index: _sample_problems(data, index), range(len(data)))
+    with ThreadPool(available_cores()) as threads:  # an executor would keep a future a sample
+        results = threads.imap(partial(_sample_problems, data), range(len(data)))
         for done, found in enumerate(results, start=1):
             problems += found
             progress(done, len(data))
-    finally:
-        threads.shutdown(cancel_futures=True)
     if (extra := sample_folder(data.path, len(data))).exists():
         problems.append(f"{extra} is not in the tables; run `synmotor generate` again to finish")
     if not any(RECORD in problem for problem in problems):  # the tables are made from the records
-        records = map(data.record, range(len(data)))
-        for name, wanted in listings(records, data.settings.camera.views).items():
-            problems += _table_problems(data.path / name, wanted)
+        with tempfile.TemporaryDirectory() as true:
+            for name in write_listings(data.path, len(data), data.views, Path(true)):
+                problems += _listing_problems(data.path / name, Path(true, name))
     return problems

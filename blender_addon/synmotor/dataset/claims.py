@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import filelock
 
 from ..errors import SynMotorError
-from .files import read_json
+from .files import read_json, sha256
 
 _STAGING, _GATE = ".synmotor-partial", ".synmotor-lock"
 
@@ -80,13 +80,16 @@ class Claim:
     staging: Path
     gate: filelock.BaseFileLock  # to hold while changing the files that all shards share
 
-    def put(self, name: str, data: bytes) -> None:
-        """A file that has these bytes already is not touched."""
-        target, staged = self.folder / name, self.staging / Path(name).name
-        if not target.is_file() or target.read_bytes() != data:
-            staged.write_bytes(data)
+    def move_in(self, name: str) -> None:
+        """From the staging folder. A file that has these bytes already is not touched."""
+        target, staged = self.folder / name, self.staging / name
+        if not (target.is_file() and sha256(staged) == sha256(target)):
             target.parent.mkdir(exist_ok=True)
             staged.replace(target)
+
+    def put(self, name: str, data: bytes) -> None:
+        (self.staging / name).write_bytes(data)
+        self.move_in(name)
 
 
 def _is_held(lock: Path) -> bool:

@@ -1,23 +1,25 @@
 """A data set's folder: whose it is, and the files that describe all of it."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, replace
+from functools import partial
+from itertools import tee
 from pathlib import Path
 from typing import Any
 
 from .. import __version__
 from ..errors import SynMotorError
 from ..motor import CLASSES, GEOMETRY_VERSION, INSTANCES, Attributes
-from .annotations import coco_files, coco_part
+from .annotations import SPLITS, coco_text
 from .claims import Claim, Shard, claimed, manifest_in, refuse_differences
 from .files import json_bytes
 from .images import RGB
 from .sample import GivenMotor
 from .sample_folder import read_record, sample_folder
 from .settings import Settings
-from .tables import data_set_tables, splits_of
+from .tables import HEADERS, listed, write_tables
 
 FORMAT = "synmotor"
 FORMAT_VERSION = 1
@@ -28,21 +30,34 @@ def _digest(motors: Sequence[GivenMotor]) -> str:
     return hashlib.sha256(json_bytes([asdict(motor) for motor in motors])).hexdigest()
 
 
-def listings(records: Iterable[dict[str, Any]], views: int) -> dict[str, bytes]:
-    """The files that list all samples: the tables, and COCO's if there are images."""
-    motors, images = [], []
-    for record in records:  # only what is listed is kept, since there may be a million
-        motors.append(Attributes(**record["attributes"]))
-        images.append(coco_part(record))
-    splits = splits_of([motor.type for motor in motors], views)
-    return data_set_tables(motors, views) | coco_files(images, splits)
+def write_listings(data_set: Path, count: int, views: int, folder: Path) -> list[str]:
+    """Into `folder`: the tables, and COCO's files if there are images. Returns their names."""
+    pictured: dict[str, list[int]] = {split: [] for split in SPLITS}
+
+    def record(index: int) -> dict[str, Any]:
+        return read_record(sample_folder(data_set, index))
+
+    def rows() -> Iterator[tuple[str, Attributes, str]]:
+        records, again = tee(map(record, range(count)))
+        motors = (Attributes(**each["attributes"]) for each in again)
+        for index, (each, row) in enumerate(zip(records, listed(motors, views), strict=True)):
+            pictured[row[-1]] += [index] * bool(each.get("image"))
+            yield row
+
+    write_tables(folder, rows())
+    coco = {f"annotations/{split}.json": split for split in SPLITS if any(pictured.values())}
+    for name, split in coco.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        with (folder / name).open("w", encoding="ascii") as file:
+            file.writelines(coco_text(split, partial(map, record, pictured[split])))
+    return [*HEADERS, *coco]
 
 
-def write_listings(claim: Claim, manifest: dict[str, Any], count: int) -> None:
-    """The set is then finished, with its first `count` samples."""
-    records = (read_record(sample_folder(claim.folder, index)) for index in range(count))
-    for name, data in listings(records, manifest["settings"]["camera"]["views"]).items():
-        claim.put(name, data)
+def finish(claim: Claim, manifest: dict[str, Any], count: int) -> None:
+    """The set then lists its first `count` samples."""
+    views = manifest["settings"]["camera"]["views"]
+    for name in write_listings(claim.folder, count, views, claim.staging):
+        claim.move_in(name)
     finished = {key: value for key, value in manifest.items() if key != "planned"}
     claim.put(MANIFEST, json_bytes(finished | {"count": count}))
 

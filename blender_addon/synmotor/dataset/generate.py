@@ -10,7 +10,7 @@ from ..params import MAX_SEED, Params, param
 from ..sensors.truth import colour_camera
 from .batch import Progress, Spread, run_batch
 from .claims import Claim, Shard, refuse_too_little_disk
-from .folder import Folder, write_listings
+from .folder import Folder, finish
 from .sample import OUTPUTS, RECORD, own_fixture, usual_bytes
 from .sample_folder import commit, lacking, sample_folder
 from .settings import Settings
@@ -102,7 +102,7 @@ def generate(
         _make(folder, claim, tasks, run, spread, report)
         with claim.gate:
             if part.of == 1 or not any(_unfinished(folder.path, range(whole)[::-1], run)):
-                write_listings(claim, folder.manifest(whole), whole)
+                finish(claim, folder.manifest(whole), whole)
     return len(tasks)
 
 

@@ -82,5 +82,5 @@ def join(
         if of_views:
             views.write_manifest(claim, manifest, _meshes(manifest), failed)
         else:
-            folder.write_listings(claim, manifest, count)
+            folder.finish(claim, manifest, count)
     return count

@@ -5,7 +5,7 @@ import html
 import io
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
 from string import Template
@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import SynMotorError
-from ..motor import CLASSES, COLUMNS, Attributes
+from ..motor import CLASSES, COLUMNS
 from ..motor.model import CLASS_COLOURS
 from ..sensors import Records
 from .files import replacing
@@ -28,6 +28,7 @@ _TURNABLE_POINTS = 60_000
 _THUMBNAIL_PX = 300
 _PICTURES, _PICTURED, _PICTURE_PX = ("boxes", "classes", "depth", "normals"), 12, 400
 _BINS = 20
+_WHOLE = ("type", "cover_screws")
 
 
 def _base64(data: bytes) -> str:
@@ -68,7 +69,7 @@ def picture_views(data: DataSet, index: int) -> list[Any]:
     return [Image.fromarray(each.astype(np.uint8)) for each in (boxes, classes, shades, normals)]
 
 
-def _picture_rows(data: DataSet, titles: list[str]) -> str:
+def _picture_rows(data: DataSet, title_of: Callable[[int], str]) -> str:
     rows, pictured = [], (index for index in range(len(data)) if data.file(index, BOXES).exists())
     for index in islice(pictured, _PICTURED):
         tags = []
@@ -77,7 +78,7 @@ def _picture_rows(data: DataSet, titles: list[str]) -> str:
             picture.save(jpeg := io.BytesIO(), "JPEG", quality=85)
             source = f"data:image/jpeg;base64,{_base64(jpeg.getvalue())}"
             tags.append(f'<img alt="{name} of {sample_id(index)}" src="{source}">')
-        rows.append(f"<figure>{''.join(tags)}<figcaption>{titles[index]}</figcaption></figure>")
+        rows.append(f"<figure>{''.join(tags)}<figcaption>{title_of(index)}</figcaption></figure>")
     return "".join(rows)
 
 
@@ -91,8 +92,8 @@ def _turnable(points: Records) -> dict[str, str]:
     }
 
 
-def _histogram(title: str, values: Sequence[float], whole: bool = False) -> str:
-    low, high = min(values), max(values)
+def _histogram(title: str, values: np.ndarray, whole: bool = False) -> str:
+    low, high = values.min(), values.max()
     bins = int(high - low) + 1 if whole or low == high else _BINS
     counts, edges = np.histogram(values, bins, (low - 0.5, high + 0.5) if whole else None)
     bars = "".join(
@@ -105,12 +106,10 @@ def _histogram(title: str, values: Sequence[float], whole: bool = False) -> str:
     )
 
 
-def _histograms(motors: Sequence[Attributes]) -> str:
-    figures = [
-        _histogram(n, [getattr(m, n) for m in motors], True) for n in ("type", "cover_screws")
-    ]
-    valid = {column: [m.values[column] for m in motors if column in m.values] for column in COLUMNS}
-    return "".join(figures + [_histogram(c, values) for c, values in valid.items() if values])
+def _histograms(table: np.ndarray) -> str:
+    columns = zip(_WHOLE + COLUMNS, table.T, strict=True)
+    valid = ((name, column[~np.isnan(column)]) for name, column in columns)
+    return "".join(_histogram(name, of, name in _WHOLE) for name, of in valid if len(of))
 
 
 def _class_rows(counts: np.ndarray) -> str:
@@ -123,21 +122,21 @@ def _class_rows(counts: np.ndarray) -> str:
 
 
 def _page(data: DataSet) -> str:
-    motors = data.motors()
-    splits, output = (
-        data.splits(motors),
-        "crops" if data.cloud_path(0, "crops").exists() else "scenes",
-    )
-    scanned = [index for index in range(len(data)) if data.cloud_path(index, output).exists()][
-        :_COUNTED
-    ]
-    titles = [
-        f"{sample_id(index)}: type {motor.type}, {motor.cover_screws} screws, {splits[index]}"
-        for index, motor in enumerate(motors)
-    ]
+    table, splits = np.empty((len(data), len(_WHOLE + COLUMNS))), []
+    for row, (_, motor, split) in zip(table, data.listed(), strict=True):
+        row[:] = motor.type, motor.cover_screws, *(motor.values.get(c, np.nan) for c in COLUMNS)
+        splits.append(split)
+
+    def title_of(index: int) -> str:
+        motor_type, screws = table[index, :2].astype(int)
+        return f"{sample_id(index)}: type {motor_type}, {screws} screws, {splits[index]}"
+
+    output = "crops" if data.cloud_path(0, "crops").exists() else "scenes"
+    there = (index for index in range(len(data)) if data.cloud_path(index, output).exists())
+    scanned = list(islice(there, _COUNTED))
     counts, gallery, clouds = np.zeros(len(CLASSES), np.int64), [], {}
     for place, index in enumerate(scanned):
-        points, title = data.cloud(index, output), titles[index]
+        points, title = data.cloud(index, output), title_of(index)
         if points["label"].max(initial=0) not in range(1, len(CLASSES)):
             raise SynMotorError(
                 f"{data.cloud_path(index, output)} is damaged; see `synmotor check`"
@@ -153,13 +152,13 @@ def _page(data: DataSet) -> str:
     return template.substitute(
         name=html.escape(data.path.resolve().name),
         summary=html.escape(f"{len(data)} samples ({in_splits}), seed {data.manifest.get('seed')}"),
-        pictures=(pictures := _picture_rows(data, titles)),
+        pictures=(pictures := _picture_rows(data, title_of)),
         images="" if pictures else "hidden",
         scans="" if scanned else "hidden",
         counted=f"{len(scanned)} {output}",
         gallery="".join(gallery),
         classes=_class_rows(counts),
-        histograms=_histograms(motors),
+        histograms=_histograms(table),
         settings=html.escape(
             "\n".join(f"{name}: {json.dumps(value)}" for name, value in _flat(data))
         ),

@@ -1,5 +1,6 @@
 """A finished data set, opened for reading."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from .folder import FORMAT, FORMAT_VERSION, MANIFEST
 from .sample import OUTPUTS
 from .sample_folder import read_record, sample_folder
 from .settings import Settings
-from .tables import splits_of
+from .tables import listed
 
 
 @dataclass(frozen=True)
@@ -28,11 +29,17 @@ class DataSet:
     def record(self, index: int) -> dict[str, Any]:
         return read_record(sample_folder(self.path, index))
 
-    def motors(self) -> list[Attributes]:
-        return [Attributes(**self.record(index)["attributes"]) for index in range(len(self))]
+    @property
+    def views(self) -> int:
+        return self.settings.camera.views
 
-    def splits(self, motors: list[Attributes]) -> list[str]:
-        return splits_of([motor.type for motor in motors], self.settings.camera.views)
+    def listed(self) -> Iterator[tuple[str, Attributes, str]]:
+        """Each sample's id, motor and split."""
+        motors = (Attributes(**self.record(index)["attributes"]) for index in range(len(self)))
+        return listed(motors, self.views)
+
+    def splits(self) -> list[str]:
+        return [split for *_, split in self.listed()]
 
     def file(self, index: int, name: str) -> Path:
         return sample_folder(self.path, index) / name

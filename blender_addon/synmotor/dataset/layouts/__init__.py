@@ -1,6 +1,5 @@
 """A data set in the layouts that other tools read."""
 
-import shutil
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -10,6 +9,7 @@ from typing import NamedTuple
 from ...errors import SynMotorError
 from ...params import Param
 from ..batch import Progress
+from ..claims import refuse_too_little_disk
 from ..images import RGB
 from ..stored import DataSet, open_data_set
 from . import bop, clouds, hdf5, openpcdet, published, yolo
@@ -72,13 +72,9 @@ def export_data_set(
         raise SynMotorError(f"{destination} exists already; choose a new or empty folder")
     paths = (data.cloud_path(index, output) for index in range(len(data)) for output in outputs)
     needed = layout.growth * sum(path.stat().st_size for path in paths)
+    refuse_too_little_disk(destination, needed)
     destination = destination.resolve()
     destination.parent.mkdir(parents=True, exist_ok=True)
-    if needed > (free := shutil.disk_usage(destination.parent).free):
-        raise SynMotorError(
-            f"the export needs {needed / 1e9:.1f} GB and {free / 1e9:.1f} are free"
-            + ("" if layout.of_images else "; try --clouds crops")
-        )
     with tempfile.TemporaryDirectory(
         prefix=".synmotor-partial-", dir=destination.parent
     ) as staging:

@@ -95,7 +95,7 @@ def write(data: DataSet, folder: Path, outputs: list[str]) -> Iterator[None]:
     if data.manifest.get("geometry_version") != GEOMETRY_VERSION:
         raise SynMotorError(f"{data.path} has motors of a geometry that this SynMotor cannot build")
     (folder / "models").mkdir()
-    splits, views = data.splits(data.motors()), data.settings.camera.views
+    splits, views = data.splits(), data.views
     models, targets = {}, []
     for number, indices in groupby(range(len(data)), lambda index: index // views):
         motor = build_motor(MotorSpec.from_dict(data.record(number * views)["spec"]))

@@ -7,12 +7,11 @@ import numpy as np
 
 from ..cloud_formats import as_array, colours_of, write_pcd
 from ..stored import DataSet
-from ..tables import data_set_tables, sample_id
+from ..tables import sample_id, write_tables
 
 
 def write(data: DataSet, folder: Path, outputs: list[str], suffix: str) -> Iterator[None]:
-    for name, table in data_set_tables(data.motors(), data.settings.camera.views).items():
-        (folder / name).write_bytes(table)
+    write_tables(folder, data.listed())
     for index in range(len(data)):
         for output in outputs:
             points, path = (

@@ -26,7 +26,7 @@ def write(data: DataSet, folder: Path, outputs: list[str]) -> Iterator[None]:
         import h5py
     except ImportError:
         raise SynMotorError("this format needs h5py: install the extra synmotor[hdf5]") from None
-    for index, split in enumerate(data.splits(data.motors())):
+    for index, split in enumerate(data.splits()):
         arrays = {key: read_image(data.file(index, name)) for key, name in _AS_STORED.items()}
         normals = read_normals(data.file(index, NORMALS)) * BLENDER_AXES.astype(np.float32)
         arrays["normals"] = normals / 2 + 0.5

@@ -14,7 +14,7 @@ from ..tables import sample_id
 def write(data: DataSet, folder: Path, outputs: list[str]) -> Iterator[None]:
     for name in "points", "labels", "ImageSets":
         (folder / name).mkdir()
-    splits = data.splits(data.motors())
+    splits = data.splits()
     for split in dict.fromkeys(splits):
         ids = (f"{sample_id(index)}\n" for index, of in enumerate(splits) if of == split)
         (folder / "ImageSets" / f"{split}.txt").write_bytes("".join(ids).encode())

@@ -37,7 +37,7 @@ def write(data: DataSet, folder: Path, outputs: list[str], polygons: bool) -> It
     for split in SPLITS:
         for kind in "images", "labels":
             (folder / kind / split).mkdir(parents=True)
-    for index, split in enumerate(data.splits(data.motors())):
+    for index, split in enumerate(data.splits()):
         record, lines = data.record(index), []
         image = record["image"]
         for annotation in image["annotations"]:

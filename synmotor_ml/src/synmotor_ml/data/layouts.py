@@ -37,15 +37,18 @@ class _Listing:
 
     def motors(self, ids: list[str]) -> Motors:
         (of_type, of_count, *columns), number = self.columns, self.attributes.number
+        kinds = np.array(
+            [(number(id, of_type, TYPES), number(id, of_count, MOST_SCREWS + 1)) for id in ids], int
+        )
+        values = (number(id, column) for id in ids for column in columns)
+        masks = (self.masks.number(id, column, 2) for id in ids for column in self.mask_columns)
         return Motors(
             ids,
             [self.samples[id][1] for id in ids],
-            np.array([number(id, of_type, TYPES) for id in ids], int),
-            np.array([number(id, of_count, MOST_SCREWS + 1) for id in ids], int),
-            np.array([[number(id, column) for column in columns] for id in ids]),
-            np.array(
-                [[self.masks.number(id, c, 2) for c in self.mask_columns] for id in ids], bool
-            ),
+            kinds[:, 0],
+            kinds[:, 1],
+            np.fromiter(values, float).reshape(len(ids), -1),
+            np.fromiter(masks, bool).reshape(len(ids), -1),
         )
 
 

@@ -41,11 +41,11 @@ def _header(line: str, delimiter: str | None) -> list[str]:
     return names if {"x", "y", "z"} <= set(names) else []
 
 
-def _lines(path: Path) -> list[str]:
+def lines_of(path: Path, keep_ends: bool = False) -> list[str]:
     with path.open("rb") as file:
         guess = charset_normalizer.from_bytes(file.read(_HEAD_BYTES)).best()
     text = path.read_text(guess.encoding if guess else "latin-1", "replace")
-    return text.lstrip("\ufeff").splitlines()
+    return text.lstrip("\ufeff").splitlines(keep_ends)
 
 
 def _with_plain_numbers(rows: list[str]) -> list[str]:
@@ -57,7 +57,7 @@ def _with_plain_numbers(rows: list[str]) -> list[str]:
 
 def read_text_cloud(path: Path) -> tuple[list[str], Array]:
     """The columns' names, if it has a header, and the numbers."""
-    lines = _lines(path)
+    lines = lines_of(path)
     # Rows may start with a name, but so does a title with numbers in it.
     starts = (
         n for find in (_ROW.match, _ROW.search) for n, line in enumerate(lines[:1000]) if find(line)

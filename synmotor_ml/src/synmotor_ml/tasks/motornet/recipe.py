@@ -74,16 +74,19 @@ class MotornetRecipe(MotorRecipe):
         self.network = start or Motornet(asdict(config.model))
         if not start:
             self.network.mean[:] = torch.from_numpy(column_means(crops.motors))
-        self.known = [self._known(row) for row in range(len(crops))]
+        # Records are read again as they are drawn, since there may be a million.
+        self._found = {row: self._find(row) for row in range(len(crops)) if not self._recorded(row)}
 
     @cached_property
     def _kept_scene(self) -> Callable[[Path], Cloud | None]:
         return kept(_thinned_scene, _KEPT_SCENES)
 
-    def _known(self, row: int) -> Known:
+    def _recorded(self, row: int) -> Known | None:
+        motor = read_finding(self.crops.motors.crop_paths[row])
+        return Known(motor, CAMERA_VIEW) if motor else None
+
+    def _find(self, row: int) -> Known:
         path = self.crops.motors.crop_paths[row]
-        if motor := read_finding(path):
-            return Known(motor, CAMERA_VIEW)
         if not self.fine_tuning:
             raise InputError(
                 f"{path} has no sample.json with its poses, which motornet needs to learn from "
@@ -104,7 +107,8 @@ class MotornetRecipe(MotorRecipe):
         row, rng = draw[0], np.random.default_rng(draw[1])
         path = self.crops.motors.crop_paths[row]
         scene = self._kept_scene(path) if rng.random() < _OF_SCENES else None
-        return training_sample(self.crops.points(row), scene, self.known[row], rng)
+        known = self._recorded(row) or self._found[row]
+        return training_sample(self.crops.points(row), scene, known, rng)
 
     def painting(self, sample: Data) -> Painting | None:
         return None
