@@ -1,6 +1,7 @@
 """Time and memory of each command on an input, and on one that is ten times as large."""
 
 import argparse
+import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -15,10 +16,10 @@ def of_a_set(folder: Path, count: int) -> Costs:
     generate = *SYNMOTOR, "generate", data, f"--count={count}", f"--seed={SEED}", "--outputs=crops"
     yield "`generate --outputs crops`", cost_of(*generate)
     yield "The same again, with nothing to make", cost_of(*generate)
-    yield "`check`", cost_of(*SYNMOTOR, "check", data)
     yield "`report`", cost_of(*SYNMOTOR, "report", data)
     steps = "preset=cpu", "max_minutes=null", "epochs=1", "steps_per_epoch=100"
     yield "`train`, 100 steps", cost_of(*ml("train"), f"data={data}", f"run={folder}/run", *steps)
+    yield "`check`", cost_of(*SYNMOTOR, "check", data)
 
 
 def of_a_scan(folder: Path, points: int) -> Costs:
@@ -31,11 +32,15 @@ def of_a_scan(folder: Path, points: int) -> Costs:
 
 
 def compare(work: Path, measure: Callable[[Path, int], Costs], size: int, noun: str) -> None:
-    columns = []
+    columns: list[dict[str, Cost]] = []
     for each in size // 10, size:
         with tempfile.TemporaryDirectory(dir=work) as folder:
-            columns.append(dict(measure(Path(folder), each)))
-    print(f"\n| | {size // 10:,} {noun} | {size:,} | Times as long | Times the memory |\n|---|---|---|---|---|")
+            columns.append({})
+            for title, cost in measure(Path(folder), each):
+                print(f"{title}, {each:,} {noun}: {cost.seconds:.1f} s", file=sys.stderr)
+                columns[-1][title] = cost
+    print(f"\n| | {size // 10:,} {noun} | {size:,} | Times as long | Times the memory |")
+    print("|---" * 5 + "|")
     for (title, small), large in zip(columns[0].items(), columns[1].values(), strict=True):
         cells = [f"{cost.seconds:.1f} s, {cost.megabytes:,.0f} MB" for cost in (small, large)]
         cells += [f"{b / a:.2f}" for a, b in zip(small, large, strict=True)]

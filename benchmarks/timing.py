@@ -74,7 +74,7 @@ def cost_of(*command: object) -> Cost:
             with contextlib.suppress(psutil.Error):
                 family = process, *process.children(recursive=True)
                 peak = max(peak, sum(map(_own_megabytes, family)))
-            time.sleep(0.02)
+            time.sleep(0.05)
         if process.returncode:
             printed.seek(0)
             raise RuntimeError(f"{command} failed:\n{printed.read()}")

@@ -4,16 +4,13 @@ import csv
 import tempfile
 from collections.abc import Iterator
 from dataclasses import asdict
-from functools import partial
 from itertools import zip_longest
-from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Any
 
-from ..cores import available_cores
 from ..errors import SynMotorError, describe
 from ..motor import MotorSpec, attributes_of
-from .batch import Progress
+from .batch import Progress, Spread, run_batch
 from .check_labels import label_problems
 from .files import sha256
 from .folder import write_listings
@@ -21,6 +18,7 @@ from .sample import RECORD
 from .sample_folder import REPLACING, sample_folder
 from .stored import DataSet, open_data_set
 from .tables import sample_id
+from .workers import Worker
 
 
 def _file_problems(folder: Path, record: dict[str, Any]) -> Iterator[str]:
@@ -43,7 +41,7 @@ def _record_problems(path: Path, index: int, record: dict[str, Any]) -> Iterator
         yield f"{path}: its attributes are not those of its spec"
 
 
-def _sample_problems(data: DataSet, index: int) -> list[str]:
+def sample_problems(data: DataSet, index: int) -> list[str]:
     folder = sample_folder(data.path, index)
     try:
         record = data.record(index)
@@ -101,16 +99,21 @@ def _table_problems(
 
 def check(path: Path | str, progress: Progress = lambda done, total: None) -> list[str]:
     """What is wrong with the data set, a line each; nothing if it is whole and right."""
-    data, problems = open_data_set(path), []
-    with ThreadPool(available_cores()) as threads:  # an executor would keep a future a sample
-        results = threads.imap(partial(_sample_problems, data), range(len(data)))
-        for done, found in enumerate(results, start=1):
-            problems += found
-            progress(done, len(data))
-    if (extra := sample_folder(data.path, len(data))).exists():
-        problems.append(f"{extra} is not in the tables; run `synmotor generate` again to finish")
-    if not any(RECORD in problem for problem in problems):  # the tables are made from the records
-        with tempfile.TemporaryDirectory() as true:
-            for name in write_listings(data.path, len(data), data.views, Path(true)):
-                problems += _listing_problems(data.path / name, Path(true, name))
+    data, found = open_data_set(path), dict[int, list[str]]()
+    common = {"data_set": str(data.path)}
+
+    def ask(worker: Worker, index: int, staged: Path) -> None:
+        if problems := worker.do("check", f"sample {index}", common | {"index": index}):
+            found[index] = problems
+
+    with tempfile.TemporaryDirectory() as scratch:
+        # Processes, because building a motor holds Python's lock.
+        crew, indices = Spread().crew(None), range(len(data))
+        run_batch(Path(scratch), indices, ask, crew, lambda done: progress(done, len(data)))
+        problems = [problem for index in sorted(found) for problem in found[index]]
+        if (extra := sample_folder(data.path, len(data))).exists():
+            problems += [f"{extra} is not in the tables; run `synmotor generate` again to finish"]
+        if not any(RECORD in each for each in problems):  # the tables are made from the records
+            for name in write_listings(data.path, len(data), data.views, Path(scratch)):
+                problems += _listing_problems(data.path / name, Path(scratch, name))
     return problems

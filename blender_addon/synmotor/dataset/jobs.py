@@ -13,10 +13,12 @@ from typing import Any
 from ..errors import SynMotorError, describe
 from ..motor import MotorSpec
 from ..sensors import Sensor
+from .check import sample_problems
 from .images import Render
 from .object_views import ViewOptions, write_object_views
 from .sample import GivenMotor, write_sample
 from .settings import Settings
+from .stored import open_data_set
 from .workers import REPLY
 
 # It takes its name, a folder for its own files, and whether to use a GPU.
@@ -46,9 +48,14 @@ def _views(task: dict[str, Any], renderer: Renderer) -> str | None:
     )
 
 
+def _check(task: dict[str, Any], renderer: Renderer) -> list[str]:
+    return sample_problems(open_data_set(task["data_set"]), task["index"])
+
+
 _JOBS: dict[str, Callable[[dict[str, Any], Renderer], object]] = {
     "sample": _sample,
     "views": _views,
+    "check": _check,
 }
 
 
