@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -150,6 +151,21 @@ def test_depth_in_every_form_gives_the_same_positions(sample, tmp_path):
     with pytest.raises(InputError, match=r"a\.json is an input"):
         predict(photos, depths, [keys[0], f"intrinsics={depths / 'a.json'}", "overwrite=true"])
     assert before.items() < digests(depths).items()
+
+
+@pytest.mark.parametrize(
+    ("depths", "paired"),
+    [("a/1 b/1", "ab"), ("a/1", "a"), ("1", ""), ("c/1", ""), ("1 b/1", "ab")],
+)
+def test_a_photo_never_gets_the_depth_of_another_of_its_name(sample, tmp_path, depths, paired):
+    files = {f"photos/{folder}/1.png": "rgb.png" for folder in "ab"}
+    for name, source in (files | {f"d/{n}.tiff": "depth.tiff" for n in depths.split()}).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(sample / source, tmp_path / name)
+    keys = [f"depth={tmp_path / 'd'}", f"intrinsics={sample / 'sample.json'}"]
+    with nullcontext() if paired == "ab" else pytest.raises(InputError, match="subfolder"):
+        predict(tmp_path / "photos", tmp_path / "out", keys)
+    assert {path.parent.name for path in tmp_path.glob("out/*/1.json")} == set(paired)
 
 
 def test_a_screw_without_depth_gets_no_position(predictor, photo, sample):

@@ -1,5 +1,7 @@
 """Users' clouds, written by other libraries or as people save them."""
 
+import re
+
 import numpy as np
 import open3d
 import pytest
@@ -97,10 +99,11 @@ def test_text_as_people_save_it(
         assert points(path) == pytest.approx(XYZ, abs=1e-3)
 
 
-def test_a_pcd_with_decimal_commas(tmp_path):
-    path = write_with_open3d(tmp_path / "a.pcd", write_ascii=True)
-    header, data = path.read_text().split("DATA")
-    path.write_text(f"{header}DATA{data.replace('.', ',')}", newline="\r\n")
+@pytest.mark.parametrize(("name", "mark"), [("a.pcd", "DATA"), ("a.ply", "end_header")])
+def test_a_pcd_or_ply_with_decimal_commas(tmp_path, name, mark):
+    path = write_with_open3d(tmp_path / name, write_ascii=True)
+    header, data = path.read_text().split(mark)
+    path.write_text(f"{header}{mark}{data.replace('.', ',')}", newline="\r\n")
     assert points(path) == pytest.approx(XYZ, abs=1e-3)
 
 
@@ -109,6 +112,25 @@ def test_a_bad_cell_is_named_and_its_row_never_dropped(tmp_path, row):
     rows = [f"{'n/a' if number == row else 1.5},2,3\n" for number in range(3)]
     (tmp_path / "a.csv").write_text("".join(["x,y,z\n", *rows]))
     with pytest.raises(InputError, match="n/a"):
+        read_scan(tmp_path / "a.csv")
+
+
+@pytest.mark.parametrize("header", ["", "x;y;z;intensity\n"])
+@pytest.mark.parametrize("z", ["1,173.6", "1.173,6", "1 173.6", "1'173.6", "3.6 mm", "3.6-"])
+def test_a_column_of_dressed_numbers_is_never_passed_over(tmp_path, header, z):
+    (tmp_path / "a.csv").write_text(header + f"1.5;2.5;{z};9\n" * 3)
+    with pytest.raises(InputError, match="plain numbers"):
+        read_scan(tmp_path / "a.csv")
+
+
+def test_a_typeset_minus(tmp_path):
+    (tmp_path / "a.csv").write_text("1.5;2.5;\N{MINUS SIGN}3.5;9\n" * 200, "utf-8")
+    assert points(tmp_path / "a.csv")[0].tolist() == [1.5, 2.5, -3.5]
+
+
+def test_first_rows_with_empty_cells_are_no_titles(tmp_path):
+    (tmp_path / "a.csv").write_text(",x,y,z\n0,,,\n1,1.5,2,3\n")
+    with pytest.raises(InputError, match="0,,,"):
         read_scan(tmp_path / "a.csv")
 
 
@@ -128,6 +150,14 @@ def test_real_sensors_files_equal_open3d_s_reading(name):
 def test_misses_are_no_points():
     rows = np.array([(0, 0, 1), (0, 0, 0), (np.nan, 1, 1), (1, np.inf, -np.inf), (1, -1, 0)])
     assert measured_rows(tuple(rows.T)).tolist() == [0, 4]
+
+
+@pytest.mark.parametrize("name", ["a.pcd", "a.ply"])
+def test_a_header_past_the_limit_is_refused_before_the_points_are_read(tmp_path, name):
+    path = write_with_open3d(tmp_path / name, write_ascii=True)
+    path.write_text(re.sub("(WIDTH|POINTS|vertex) 40", r"\1 60000000", path.read_text()))
+    with pytest.raises(InputError, match="60,000,000 points; the limit"):
+        read_scan(path)
 
 
 def test_past_the_limit(tmp_path, monkeypatch):

@@ -71,6 +71,8 @@ def _objects(path: Path, unit: str) -> Iterator[Surface]:
         matrix, name = scene.graph[node]
         mesh = scene.geometry[name]
         if len(getattr(mesh, "faces", ())):
+            if mesh.vertices.shape[1:] != (3,):
+                raise SynMotorError(f"{path} is damaged: a vertex has no three coordinates")
             name = path.stem if name == path.name else str(node)
             try:
                 vertices = (

@@ -11,6 +11,7 @@ from ..sensors import Records
 from .cloud_formats import read_ply
 from .files import read_json
 from .folder import FORMAT, FORMAT_VERSION, MANIFEST
+from .generate import Run
 from .sample import OUTPUTS
 from .sample_folder import read_record, sample_folder
 from .settings import Settings
@@ -64,4 +65,8 @@ def open_data_set(path: Path | str) -> DataSet:
         raise SynMotorError(f"{path / MANIFEST} is damaged: it has no count or settings")
     if manifest["count"] == 0:
         raise SynMotorError(f"{path} is not finished; run `synmotor generate` again to finish it")
-    return DataSet(path, manifest, Settings.from_dict(manifest["settings"]))
+    try:
+        Run(count=manifest["count"])
+        return DataSet(path, manifest, Settings.from_dict(manifest["settings"]))
+    except SynMotorError as error:
+        raise SynMotorError(f"{path / MANIFEST} is damaged: {error}") from None

@@ -77,7 +77,7 @@ def compose_config(name: str, schema: type[T], overrides: Sequence[str]) -> T:
         raise InputError(f"there is no {missing}; known: {known}") from None
     except OmegaConfBaseException as error:
         raise InputError(f"{error.full_key}: {str(error).splitlines()[0]}") from None
-    except HydraException as error:
+    except (HydraException, ValueError) as error:
         first = str(error).splitlines()[0]
         if unknown := re.match(r"Could not override '(.*)'", first):
             raise InputError(f"unknown key {unknown[1]} (see --help)") from None

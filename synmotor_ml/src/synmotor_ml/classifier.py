@@ -10,12 +10,11 @@ from PIL import Image
 
 from .config import BACKGROUNDS
 from .data.motors import Array, Integers
-from .data.scans import columns_of, measured_rows
+from .data.scans import columns_of, measured_rows, per_metre
 from .data.views import thinned
 from .errors import InputError
 from .picture import draw_view, sheet
 from .runtime import autocast, choose_device
-from .schema import UNITS_PER_METRE
 from .tasks.base import Network
 from .tasks.runs import network_of
 from .tasks.shapes.isolating import isolated
@@ -122,10 +121,8 @@ class Classifier:
         return Classified(labels, summary, (turn @ cloud.T).T, on_object)
 
     def _check_crop(self, size: float, unit: str) -> None:
-        if unit not in UNITS_PER_METRE:
-            raise InputError(f"unit must be one of {', '.join(UNITS_PER_METRE)}, not {unit}")
         low, high = self.network.crop_m or (0, np.inf)
-        size /= UNITS_PER_METRE[unit]
+        size /= per_metre(unit)
         if not _CROP_SIZES[0] * low < size < _CROP_SIZES[1] * high:
             raise InputError(
                 f"with unit={unit} it is {size:.3g} m across, and this network knows only crops "

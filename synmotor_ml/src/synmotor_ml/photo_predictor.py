@@ -11,6 +11,7 @@ from PIL import Image
 from .data.camera import pixels_of, points_in_view, rays_through
 from .data.motors import Array
 from .data.photos import as_shown
+from .data.scans import Axes, per_metre
 from .errors import InputError
 from .runtime import autocast, choose_device
 from .schema import CLASSES, UNITS_PER_METRE
@@ -44,7 +45,7 @@ class PhotoResult:
         return drawn(self._photo, window, self._found, self.labels)
 
 
-def _on_motor(xyz: tuple[NDArray[Any], ...], matrix: Array, box: Array, unit: str) -> Array:
+def _on_motor(xyz: Axes, matrix: Array, box: Array, unit: str) -> Array:
     """The points in and near the motor's box. Its size there shows whether the unit is right."""
     x, y, z = xyz
     low, high = (rays_through(middle(box) + side * extent(box), matrix) for side in (-0.55, 0.55))
@@ -99,8 +100,7 @@ class PhotoPredictor:
         unit: str = "m",
     ) -> PhotoResult:
         """`depth` is an image of z, or N x 3 points in the camera's frame; `unit` is its unit."""
-        if unit not in UNITS_PER_METRE:
-            raise InputError(f"unit must be one of {', '.join(UNITS_PER_METRE)}, not {unit}")
+        per_metre(unit)
         in_view = None if depth is None else points_in_view(photo, depth, intrinsics)
         with autocast(self._device, self._precision):
             sight = self.network.see(photo := as_shown(photo))

@@ -12,7 +12,7 @@ from .data.camera import points_in_view
 from .data.clouds import Cloud
 from .data.motors import Array, Integers
 from .data.photos import as_shown
-from .data.scans import columns_of, measured_rows
+from .data.scans import Axes, columns_of, measured_rows, per_metre
 from .errors import InputError
 from .finding import CM_PER_METRE, SCREW_KINDS, Finding
 from .geometry import Box, apply, shift
@@ -104,10 +104,9 @@ class Predictor:
         self._finder = finder
 
     def _why_not(self, cloud: Cloud, unit: str, view: Array | None) -> str:
-        for other, per_metre in UNITS_PER_METRE.items():
-            if other != unit and self._finder.find(
-                replace(cloud, scale=(1 / per_metre,) * 3), view
-            ):
+        for other in UNITS_PER_METRE:
+            rescaled = replace(cloud, scale=(1 / per_metre(other),) * 3)
+            if other != unit and self._finder.find(rescaled, view):
                 return f"no motor is found in {unit}, but one is in {other}; give unit={other}"
         low, high = np.percentile(
             cloud[np.arange(0, len(cloud), len(cloud) // FEWEST_POINTS)].xyz, (1, 99), axis=0
@@ -139,17 +138,16 @@ class Predictor:
 
     def of_columns(
         self,
-        xyz: tuple[NDArray[Any], ...],
+        xyz: Axes,
         unit: str,
         up: ArrayLike | None,
         photo: tuple[Image.Image, Array] | None = None,
     ) -> Result:
-        if unit not in UNITS_PER_METRE:
-            raise InputError(f"unit must be one of {', '.join(UNITS_PER_METRE)}, not {unit}")
+        scale = (1 / per_metre(unit),) * 3
         rows, labels = measured_rows(xyz), np.zeros(len(xyz[0]), np.int64)
         if len(rows) < FEWEST_POINTS:
             raise InputError(f"it has {len(rows)} points, too few; a motor needs {FEWEST_POINTS:,}")
-        cloud = Cloud((*xyz, labels), (1 / UNITS_PER_METRE[unit],) * 3, from_camera=False)
+        cloud = Cloud((*xyz, labels), scale, from_camera=False)
         cloud = cloud[rows] if len(rows) < len(labels) else cloud
         view = None if up is None else -np.asarray(up, float) / np.linalg.norm(up)
         if photo:

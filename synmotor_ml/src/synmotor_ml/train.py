@@ -21,6 +21,8 @@ def train(
     `data` is one folder or several. `checkpoint` is a network to fine-tune.
     """
     config = compose_config("train", TrainConfig, overrides)
+    if checkpoint and not hasattr(config, "fine_tune"):
+        raise InputError(f"{config.model.name} cannot be fine-tuned; leave checkpoint= out")
     # Imported after the arguments are checked, so that a typing error is named at once.
     from .data.layouts import has_only_scans
     from .runtime import choose_device
@@ -33,8 +35,6 @@ def train(
             preset = "finetune"
         config = compose_config("train", TrainConfig, [f"preset={preset}", *overrides])
     config.check_together()
-    if checkpoint and not hasattr(config, "fine_tune"):
-        raise InputError(f"{config.model.name} cannot be fine-tuned; leave checkpoint= out")
     fit(folders, Path(run), config, Path(checkpoint) if checkpoint else None)
 
 

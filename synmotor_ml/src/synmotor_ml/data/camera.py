@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any
 
 import numpy as np
@@ -11,12 +12,11 @@ from PIL import Image
 from ..errors import InputError
 from .motors import Array
 from .photos import is_turned, open_image
-from .scans import READERS, columns_of, read_scan
+from .scans import READERS, Axes, columns_of, read_scan
 
 DEPTH_IMAGES = (".png", ".tif", ".tiff")
 DEPTH_ENDINGS = (*DEPTH_IMAGES, *READERS)
 _MATRIX_KEYS = ("K", "k", "cam_K", "intrinsic_matrix")  # ours and ROS 1's, ROS 2's, BOP's, Open3D's
-Columns = tuple[NDArray[Any], ...]
 
 
 def camera_matrix(intrinsics: ArrayLike) -> Array:
@@ -39,7 +39,7 @@ def read_intrinsics(path: Path) -> Array:
         stored = json.loads(path.read_bytes())
         stored = stored.get("image", stored)  # a sample's image may have another K than its scan
         return camera_matrix(next(stored[key] for key in _MATRIX_KEYS if key in stored))
-    except (ValueError, AttributeError, TypeError, StopIteration):
+    except (InputError, ValueError, AttributeError, TypeError, StopIteration):
         raise InputError(f"{path} is not JSON with a camera's matrix as `K`") from None
 
 
@@ -61,7 +61,7 @@ def rays_through(pixels: Array, matrix: Array) -> Array:
     return np.append((pixels - 0.5 - matrix[:2, 2]) / matrix.diagonal()[:2], 1)
 
 
-def _points_of(depth: NDArray[Any], matrix: Array, size: tuple[int, int]) -> Columns:
+def _points_of(depth: NDArray[Any], matrix: Array, size: tuple[int, int]) -> Axes:
     """x, y and z. `depth` is N x 3, or an image of z in the view of a photo of that `size`."""
     _check_principal_point(matrix, size)
     if depth.ndim != 2 or depth.dtype.kind not in "fiu" or depth.dtype.itemsize == 1:
@@ -84,7 +84,7 @@ def _points_of(depth: NDArray[Any], matrix: Array, size: tuple[int, int]) -> Col
 
 def points_in_view(
     photo: Image.Image | NDArray[Any], depth: ArrayLike, intrinsics: ArrayLike | None
-) -> tuple[Columns, Array]:
+) -> tuple[Axes, Array]:
     """x, y and z, and the camera's matrix."""
     if intrinsics is None:
         raise InputError("depth needs the camera's intrinsics=[fx,fy,cx,cy]")
@@ -113,6 +113,6 @@ def _stored_image(path: Path) -> NDArray[Any] | None:
     """A cloud has a few columns, and an image many."""
     try:
         stored = np.squeeze(np.load(path, mmap_mode="r"))
-    except (ValueError, EOFError):
+    except (ValueError, EOFError, TokenError):
         return None  # the reader of clouds names the cause
     return stored if stored.ndim == 2 and min(stored.shape) > 16 else None

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any
 
 import numpy as np
@@ -90,7 +91,7 @@ def _map_ply(path: Path) -> Cloud:
 def _map_published(path: Path) -> Cloud:
     try:
         table = np.asarray(np.load(path, mmap_mode="r"))
-    except (ValueError, EOFError):
+    except (ValueError, EOFError, TokenError):
         raise InputError(f"{path} is cut off or damaged") from None
     if table.shape[1:] != (7,):
         raise InputError(f"{path} is {table.shape}, not N x 7: x y z r g b label")

@@ -69,7 +69,7 @@ def _sample_count(folder: Path) -> int:
 
 
 def _ours(folder: Path) -> _Listing:
-    ids = [f"{index:06d}" for index in range(_sample_count(folder))]
+    ids = (f"{index:06d}" for index in range(_sample_count(folder)))
     splits, columns = Table(folder / "splits.csv", ["split"]), ("type", "cover_screws", *COLUMNS)
     samples = {id: (splits.split(id), folder / "samples" / id / "crop.ply") for id in ids}
     attributes, masks = (

@@ -31,8 +31,9 @@ def read_finding(crop: Path) -> Finding | None:
     manifest = crop.parents[2] / "dataset.json"
     try:
         return recorded_finding(record, _seat_cm(manifest, manifest.stat().st_mtime_ns))
-    except KeyError as error:
-        raise InputError(f"the record of {crop} is damaged: it has no {error}") from None
+    except (LookupError, ValueError, TypeError) as error:
+        cause = f"it has no {error}" if isinstance(error, KeyError) else error
+        raise InputError(f"the record of {crop} is damaged: {cause}") from None
 
 
 def scene_path(crop: Path) -> Path | None:

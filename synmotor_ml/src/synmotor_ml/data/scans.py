@@ -1,11 +1,12 @@
 """Users' clouds, as scanners and other programs save them."""
 
-import struct
+import re
+import warnings
 from collections.abc import Callable, Container
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,11 +14,17 @@ from numpy.typing import ArrayLike, NDArray
 from ..errors import InputError
 from ..schema import UNITS_PER_METRE
 from .clouds import Cloud
-from .text_clouds import read_text_cloud
+from .text_clouds import read_text_cloud, text_of
 
 MAX_POINTS, MAX_BYTES = 50_000_000, 4 << 30
-_MOST_HEADER_LINES = 100
+_MOST_HEADER_LINES, _MOST_HEADER_BYTES = 100, 1 << 14
+# The usual text PLY: its vertices come first, and have no lists.
+_TEXT_PLY = re.compile(
+    rb"ply\s+format ascii .*\n(?:(?:comment|obj_info).*\n)*element vertex (\d+)\s*\n"
+    rb"((?:property \w+ \w+ *\r?\n)+)(?:element .*\n(?s:.*?))?end_header.*\n"
+)
 Columns = dict[str, NDArray[Any]]
+Axes = tuple[NDArray[Any], ...]  # x, y and z
 _LABEL_NAMES = ("label", "scalar_label", "class", "classification", "scalar_classification")
 
 
@@ -25,7 +32,31 @@ def _named(table: NDArray[Any]) -> Columns:
     return {name: table[name].ravel() for name in table.dtype.names or ()}
 
 
+def _refuse_too_many(path: Path, count: int) -> None:
+    if count > MAX_POINTS:
+        raise InputError(f"{path} has {count:,} points; the limit is {MAX_POINTS:,}")
+
+
+def _text_rows(file: BinaryIO, count: int) -> NDArray[Any]:
+    """trimesh is five times slower, pypcd4 refuses trailing blanks, and both decimal commas."""
+    filled = (line.replace(b",", b".") for line in file if not line.isspace())
+    with warnings.catch_warnings(action="ignore"):  # of a file without rows
+        return np.loadtxt(islice(filled, count), ndmin=2)
+
+
 def _ply(path: Path) -> Columns:
+    with path.open("rb") as file:
+        if header := _TEXT_PLY.match(file.read(_MOST_HEADER_BYTES)):
+            file.seek(header.end())
+            _refuse_too_many(path, count := int(header[1]))
+            if len(table := _text_rows(file, count)) != count:
+                raise ValueError("it has fewer points than its header says")
+            names = [line.split()[2].decode() for line in header[2].splitlines()]
+            return dict(zip(names, table.T, strict=True)) if count else {}
+    return _any_ply(path)
+
+
+def _any_ply(path: Path) -> Columns:
     from trimesh.exchange.ply import load_ply
 
     with path.open("rb") as file:
@@ -47,9 +78,9 @@ def _pcd(path: Path) -> Columns:
             if line.startswith(b"DATA"):
                 break
         header = MetaData.parse_header(lines)
+        _refuse_too_many(path, header.points)
         if header.data == Encoding.ASCII and header.points:
-            # pypcd4 refuses the trailing blanks that Open3D writes, and decimal commas.
-            table = np.loadtxt((line.replace(b",", b".") for line in file), ndmin=2)
+            table = _text_rows(file, header.points + 1)  # one more would be an error
             columns = dict(zip(header.build_dtype().names or (), table.T, strict=True))
         else:
             columns = _named(PointCloud.from_path(path).pc_data)
@@ -59,7 +90,7 @@ def _pcd(path: Path) -> Columns:
 
 
 def _npy(path: Path) -> Columns:
-    table = np.load(path, allow_pickle=False)
+    table = np.asarray(np.load(path, mmap_mode="r"))
     if table.dtype.names:
         return _named(table)
     if table.ndim < 2 or table.shape[-1] < 3 or (table.shape[0] == 3 and table.shape[-1] > 16):
@@ -74,7 +105,8 @@ def unnamed_columns(table: NDArray[Any]) -> Columns:
 
 
 def _text(path: Path) -> Columns:
-    names, table = read_text_cloud(path)
+    _refuse_too_many(path, (text := text_of(path)).count("\n") - 1)
+    names, table = read_text_cloud(path, text)
     return dict(zip(names, table.T, strict=True)) if names else unnamed_columns(table)
 
 
@@ -96,7 +128,7 @@ def scans_in(folder: Path, endings: Container[str] = READERS) -> list[Path]:
     )
 
 
-def read_scan(path: Path) -> tuple[tuple[NDArray[Any], ...], NDArray[Any] | None]:
+def read_scan(path: Path) -> tuple[Axes, NDArray[Any] | None]:
     """x, y and z of every row, in the file's unit, and the labels if it has some."""
     if path.suffix.lower() not in READERS:
         raise InputError(f"{path} must end in one of {', '.join(READERS)}")
@@ -104,25 +136,32 @@ def read_scan(path: Path) -> tuple[tuple[NDArray[Any], ...], NDArray[Any] | None
         raise InputError(f"{path} is larger than {MAX_BYTES >> 30} GB, the limit")
     try:
         columns = {name.lower(): of for name, of in READERS[path.suffix.lower()](path).items()}
-    except (ValueError, LookupError, TypeError, EOFError, RuntimeError, struct.error) as error:
+    except (InputError, OSError):
+        raise
+    except Exception as error:  # the libraries raise whatever a damaged file happens to cause
         cause = str(error).splitlines()[0] if str(error) else type(error).__name__
         raise InputError(f"{path} is cut off, damaged or of another format ({cause})") from None
     if not all(axis in columns and columns[axis].dtype.kind in "fiu" for axis in "xyz"):
         raise InputError(f"{path} has no points with x, y and z")
-    if len(columns["x"]) > MAX_POINTS:
-        raise InputError(f"{path} has {len(columns['x']):,} points; the limit is {MAX_POINTS:,}")
+    _refuse_too_many(path, len(columns["x"]))
     labels = next((columns[name] for name in _LABEL_NAMES if name in columns), None)
     return tuple(columns[axis] for axis in "xyz"), labels
 
 
-def columns_of(points: ArrayLike) -> tuple[NDArray[Any], ...]:
+def per_metre(unit: str) -> int:
+    if unit not in UNITS_PER_METRE:
+        raise InputError(f"unit must be one of {', '.join(UNITS_PER_METRE)}, not {unit}")
+    return UNITS_PER_METRE[unit]
+
+
+def columns_of(points: ArrayLike) -> Axes:
     points = np.asarray(points)
     if points.ndim != 2 or points.shape[1] != 3:
         raise InputError(f"the points are {points.shape}, not N x 3")
     return tuple(points.T)
 
 
-def measured_rows(xyz: tuple[NDArray[Any], ...]) -> NDArray[np.int64]:
+def measured_rows(xyz: Axes) -> NDArray[np.int64]:
     """Sensors write NaN, or (0, 0, 0), where they got nothing."""
     x, y, z = xyz
     with np.errstate(invalid="ignore", over="ignore"):

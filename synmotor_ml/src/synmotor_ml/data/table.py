@@ -10,7 +10,7 @@ from pathlib import Path
 from ..errors import InputError
 from ..schema import SPLITS
 from .clouds import REMAKE
-from .text_clouds import lines_of
+from .text_clouds import text_of
 
 
 def _plain(text: str) -> str:
@@ -25,7 +25,7 @@ class Table:
         self.path = path
         if not path.is_file():
             raise InputError(f"{path} is missing; {REMAKE}")
-        lines = lines_of(path, keep_ends=True)
+        lines = text_of(path).splitlines(keepends=True)
         named = re.compile(rf"(?i)(^|\W){re.escape(key)}\W.*\b{columns[-1]}\b")
         start = next((n for n, line in enumerate(lines) if named.search(line)), 0)
         try:

@@ -1,11 +1,11 @@
 """MotorNet: find and straighten the motor in an overview, then measure it in a close-up. In cm."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch_geometric.nn import MLP
 
 from ..finding import KINDS
 from ..nn.height_maps import CLOSE_UP_CHANNELS, OVERVIEW_CHANNELS, Grid, View, between_pixels
@@ -78,6 +78,19 @@ def _rows(image: Tensor) -> Tensor:
     return image.permute(0, 2, 3, 1).flatten(1, 2).float()
 
 
+class _PointHead(nn.Module):
+    """Not PyG's MLP, whose import would be a third of the time of `predict`."""
+
+    def __init__(self, *widths: int) -> None:
+        super().__init__()
+        self.lins = nn.ModuleList(nn.Linear(*pair) for pair in pairwise(widths))
+
+    def forward(self, x: Tensor) -> Tensor:
+        for layer in self.lins[:-1]:
+            x = layer(x).relu_()
+        return self.lins[-1](x)
+
+
 class MotorNet(nn.Module):
     def __init__(self, width: int = 32, painted: int = 0) -> None:
         """`painted` counts the channels that an image adds."""
@@ -91,9 +104,7 @@ class MotorNet(nn.Module):
         self.key_head = nn.Linear(2 * widths[1], sum(self._key_parts))
         self._whole_parts = [1, TYPES, 6, 4, 4]
         self.whole_head = nn.Linear(widths[-1], sum(self._whole_parts))
-        self.point_head = MLP(
-            [widths[0] + 4 + painted, 2 * width, 2 * width, len(CLASSES)], norm=None
-        )
+        self.point_head = _PointHead(widths[0] + 4 + painted, 2 * width, 2 * width, len(CLASSES))
         with torch.no_grad():
             for head in self.finder_head, self.key_head, self.whole_head:
                 head.weight *= 0.1

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 from torch.nn import functional
-from torch_geometric.utils import scatter
 
 from ..runtime import exactly
 from .painting import Painting
@@ -55,8 +54,12 @@ class Binned(NamedTuple):
 
     def image(self, values: Tensor, reduce: str = "sum") -> Tensor:
         """[rows, columns], with 0 where there is no point."""
-        size = self.grid.rows * self.grid.columns
-        return scatter(values, self.pixel, 0, size + 1, reduce)[:size].view(self.grid.rows, -1)
+        pixels = values.new_zeros(self.grid.rows * self.grid.columns + 1)
+        if reduce == "sum":
+            pixels.scatter_add_(0, self.pixel, values)
+        else:
+            pixels.scatter_reduce_(0, self.pixel, values, f"a{reduce}", include_self=False)
+        return pixels[:-1].view(self.grid.rows, -1)
 
     def at_points(self, image: Tensor) -> Tensor:
         """The value of each point's pixel, and 0 off the grid."""

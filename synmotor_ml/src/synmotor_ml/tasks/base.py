@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from ..config import PredictConfig, TrainConfig
+from ..errors import InputError
 from ..metrics import Metrics
 
 if TYPE_CHECKING:  # its import takes two seconds, which a photo does not need
@@ -82,8 +83,10 @@ class FilePredictor:
     noun = "scans"
     also_reads: Sequence[Path] = ()
 
-    def check(self, source: Path) -> None:
-        """Raises if it cannot take that file or folder."""
+    def check(self, source: Path, files: Sequence[Path], config: PredictConfig) -> None:
+        """Before any work. Raises if it cannot take that file, or that folder with its `files`."""
+        if config.depth:
+            raise InputError("depth= goes with a photo, but that checkpoint reads scans")
 
     def __call__(self, source: Path, outputs: Sequence[Path]) -> dict[str, Any]:
         """It writes all but the last, the JSON file, and returns what belongs in that."""

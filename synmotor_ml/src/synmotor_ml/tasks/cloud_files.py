@@ -6,17 +6,15 @@ from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
 
 from ..data.motors import Integers
-from ..data.scans import READERS, read_scan
+from ..data.scans import READERS, Axes, read_scan
 from ..errors import about
 from ..picture import CLASS_COLOURS
 from .base import FilePredictor
 from .runs import replacing
 
-Columns = tuple[NDArray[Any], ...]
 MOTOR_HEADLINE = "type {type}, {cover_screws} cover screws"
 
 
@@ -28,7 +26,7 @@ class Labelled(Protocol):
     def picture(self) -> Image.Image: ...
 
 
-def _write_ply(path: Path, xyz: Columns, labels: Integers) -> None:
+def _write_ply(path: Path, xyz: Axes, labels: Integers) -> None:
     """Every row of the input, in its order and its precision."""
     number, code = ("float", "<f4") if xyz[0].dtype == np.float32 else ("double", "<f8")
     small = "label", "red", "green", "blue"
@@ -45,7 +43,7 @@ def _write_ply(path: Path, xyz: Columns, labels: Integers) -> None:
         file.write(points.data)
 
 
-def write_labelled(xyz: Columns, result: Labelled, outputs: Sequence[Path]) -> dict[str, Any]:
+def write_labelled(xyz: Axes, result: Labelled, outputs: Sequence[Path]) -> dict[str, Any]:
     outputs[0].parent.mkdir(parents=True, exist_ok=True)
     with replacing(outputs[0]) as partial:
         _write_ply(partial, xyz, result.labels)
@@ -56,7 +54,7 @@ def write_labelled(xyz: Columns, result: Labelled, outputs: Sequence[Path]) -> d
 
 @dataclass
 class CloudFiles(FilePredictor):
-    label: Callable[[Columns], Labelled]
+    label: Callable[[Axes], Labelled]
     template: str  # of the headline, with the summary's keys
     reads, writes = tuple(READERS), (".ply", ".png", ".json")
 

@@ -16,22 +16,27 @@ from .families import family_of
 from .runs import SHIPPED, SHIPPED_FOR_PHOTOS, load_network, replacing
 
 
-def _outputs(
-    source: Path, output: Path, predictor: FilePredictor, overwrite: bool
-) -> dict[Path, list[Path]]:
-    """Raises before anything is written, if a file would be lost."""
+def _files_in(source: Path, output: Path) -> list[Path]:
+    """Scans and photos, but not the results of an earlier run."""
+    endings = (*READERS, *PHOTO_ENDINGS)
     if not source.exists():
         raise InputError(f"{source} does not exist")
-    scans, root = (
-        (scans_in(source, predictor.reads), source)
-        if source.is_dir()
-        else ([source], source.parent)
-    )
-    if source.is_dir() and source.resolve() in output.resolve().parents:  # not our earlier results
-        scans = [scan for scan in scans if output.resolve() not in scan.resolve().parents]
-    if not scans:
-        raise InputError(f"{source} has no file that ends in {', '.join(predictor.reads)}")
-    predictor.check(source)
+    if not source.is_dir():
+        if source.suffix.lower() not in endings:
+            raise InputError(f"{source} must end in one of {', '.join(endings)}")
+        return [source]
+    files = scans_in(source, endings)
+    if source.resolve() in output.resolve().parents:
+        files = [path for path in files if output.resolve() not in path.resolve().parents]
+    if not files:
+        raise InputError(f"{source} has no file that ends in {', '.join(endings)}")
+    return files
+
+
+def _outputs(
+    scans: list[Path], root: Path, output: Path, predictor: FilePredictor, overwrite: bool
+) -> dict[Path, list[Path]]:
+    """Raises before anything is written, if a file would be lost."""
     inputs = {
         (stat.st_dev, stat.st_ino) for stat in map(Path.stat, [*scans, *predictor.also_reads])
     }
@@ -57,19 +62,10 @@ def _outputs(
     return outputs
 
 
-def _shipped_for(source: Path, config: PredictConfig) -> Path:
+def _shipped_for(files: list[Path], config: PredictConfig) -> Path:
     """A folder with both is taken for its scans, unless a depth is named."""
-    endings = (*READERS, *PHOTO_ENDINGS)
-    there = {
-        path.suffix.lower() for path in (scans_in(source, endings) if source.is_dir() else [source])
-    }
-    if source.exists() and there.isdisjoint(endings):
-        raise InputError(
-            f"{source} has no file that ends in {', '.join(endings)}"
-            if source.is_dir()
-            else f"{source} must end in one of {', '.join(endings)}"
-        )
-    return SHIPPED_FOR_PHOTOS if config.depth or there.isdisjoint(READERS) else SHIPPED
+    has_scans = any(path.suffix.lower() in READERS for path in files)
+    return SHIPPED if has_scans and not config.depth else SHIPPED_FOR_PHOTOS
 
 
 def predict_file(predictor: FilePredictor, source: Path, outputs: Sequence[Path]) -> dict[str, Any]:
@@ -84,11 +80,17 @@ def run_prediction(
     source: Path, output: Path, config: PredictConfig, checkpoint: Path | None
 ) -> dict[Path, dict[str, Any]]:
     keep_freed_memory()
-    network = load_network(checkpoint or _shipped_for(source, config))
+    files, root = _files_in(source, output), source if source.is_dir() else source.parent
+    network = load_network(checkpoint or _shipped_for(files, config))
     predictor = family_of(network.arguments["model"]["name"]).file_predictor(network, config)
-    if config.depth and predictor.noun != "photos":
-        raise InputError(f"depth= goes with a photo, but {checkpoint} reads scans")
-    outputs, results, failures = _outputs(source, output, predictor, config.overwrite), {}, []
+    files = [path for path in files if path.suffix.lower() in predictor.reads]
+    predictor.check(source, files, config)
+    if not files:
+        endings = ", ".join(predictor.reads)
+        raise InputError(
+            f"{source} has no {predictor.noun} for that network, which reads {endings}"
+        )
+    outputs, results, failures = _outputs(files, root, output, predictor, config.overwrite), {}, []
     for path, paths in outputs.items():
         try:
             results[path] = predict_file(predictor, path, paths)

@@ -20,12 +20,13 @@ from .base import PhotoNetwork
 
 
 class PhotoInput(FilePredictor):
-    """In a folder of depths, a photo's has the photo's name."""
+    """In a folder of depths, a photo's has its name, and lies in no folder that it does not."""
 
     reads, noun = PHOTO_ENDINGS, "photos"
 
     def __init__(self, config: PredictConfig) -> None:
         self.unit, self.intrinsics = config.unit, None
+        self._photo_folders = defaultdict[Path, set[Path]](set)  # that would take each depth file
         self._depth = Path(config.depth).expanduser() if config.depth else None
         self._depths, self.also_reads = defaultdict[str, list[Path]](list), []
         if isinstance(config.intrinsics, str):
@@ -41,16 +42,39 @@ class PhotoInput(FilePredictor):
             for path in files:
                 self._depths[path.stem.casefold()].append(path)
 
-    def check(self, source: Path) -> None:
+    def check(self, source: Path, files: Sequence[Path], config: PredictConfig) -> None:
         if source.is_dir() and self._depth and not self._depth.is_dir():
             raise InputError("input is a folder, so depth must be one too")
+        for photo in files:
+            for path in self._depth_files(photo):
+                self._photo_folders[path].add(photo.parent)
+
+    def _depth_files(self, photo: Path) -> list[Path]:
+        """Those of its name that share the most of its last folders."""
+        if not (self._depth and self._depth.is_dir()):
+            return []
+        folders = photo.absolute().parent.as_posix().casefold() + "/"
+        named = (path for path in self._depths[photo.stem.casefold()] if not path.samefile(photo))
+        places = {path: path.parent.relative_to(self._depth).parts for path in named}
+        shared = {
+            path: len(parts)
+            for path, parts in places.items()
+            if folders.endswith("/".join(["", *parts, ""]).casefold())
+        }
+        return [path for path in shared if shared[path] == max(shared.values())]
 
     def depth_of(self, photo: Path) -> NDArray[Any] | None:
         if not (self._depth and self._depth.is_dir()):
             return read_depth(self._depth) if self._depth else None
-        named = [path for path in self._depths[photo.stem.casefold()] if not path.samefile(photo)]
-        if len(named) != 1:
-            raise InputError(f"{photo}: {self._depth} has {len(named)} files of its name, not one")
+        if len(named := self._depth_files(photo)) != 1:
+            raise InputError(
+                f"{photo}: {self._depth} has {len(named)} files of its name and subfolder, not one"
+            )
+        if len(self._photo_folders[named[0]]) > 1:
+            raise InputError(
+                f"{photo}: {named[0]} may belong to another photo of that name; "
+                "give the depths the same subfolders as the photos"
+            )
         return read_depth(named[0])
 
 

@@ -20,8 +20,7 @@ from ...runtime import exactly
 from ...schema import COLUMNS, SIZES
 from ..motors.base import MotorNetwork, Prediction
 from .decoding import finding_of
-from .samples import for_overview
-from .searching import likely_views, sightings
+from .searching import for_overview, likely_views, sightings
 
 FEWEST_POINTS = 1000
 CAMERA_VIEW = np.array([0.0, 0, 1])

@@ -26,7 +26,8 @@ from ..base import Losses
 from ..motors.base import MotorRecipe
 from .losses import losses_of
 from .network import CAMERA_VIEW, Motornet
-from .samples import Known, for_overview, training_sample
+from .samples import Known, training_sample
+from .searching import for_overview
 
 _OF_SCENES = 0.3  # the share of overviews, where a data set has its scenes
 _KEPT_SCENES = 800  # of 1.5 MB each; reading a whole one takes as long as ten samples

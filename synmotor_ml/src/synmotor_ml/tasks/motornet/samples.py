@@ -15,10 +15,10 @@ from ...geometry import apply, looking, pose, shift, turn
 from ...models.motornet import OVERVIEW_CELL
 from ...nn.height_maps import Grid
 from .distortion import distorted, without_fixture, without_motor
+from .searching import for_overview
 
 OVERVIEW = Grid(OVERVIEW_CELL, rows=80, columns=80, left=-20, top=-20)
 MOST_KEY_POINTS = 12
-_OVERVIEW_POINTS, _OVERVIEW_SHARE = 30_000, 1 / 12  # of a cloud's points: the more of the two
 # Shares of the samples
 _WRONG_WAY_UP, _MISPLACED, _THINNED = 0.05, 0.06, 0.15
 _CHANGES = ((without_fixture, 0.06), (without_motor, 0.05), (distorted, 0.25))
@@ -33,10 +33,6 @@ class Known:
 
     motor: Finding
     view: Array  # the direction in which it was seen
-
-
-def for_overview(count: int, rng: Generator) -> Integers:
-    return spread_out(count, max(_OVERVIEW_POINTS, count * _OVERVIEW_SHARE), rng)
 
 
 def _tensors(**arrays: object) -> dict[str, torch.Tensor]:

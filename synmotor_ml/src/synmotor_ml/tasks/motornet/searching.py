@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.random import Generator
 from scipy.spatial import KDTree
 from torch import Tensor
 
-from ...data.motors import Array
+from ...data.motors import Array, Integers
 from ...data.sampling import spread_out
 from ...geometry import looking
 from ...models.motornet import OVERVIEW_CELL, MotorNet
@@ -17,8 +18,13 @@ from ...runtime import exactly
 WIDEST_CM = 200.0  # that is searched, round the cloud's median
 _MOTOR_CM = 14.0  # from its middle to its farthest part
 _LEAST_CM2 = 15.0  # of the overview that must look like a motor
+_OVERVIEW_POINTS, _OVERVIEW_SHARE = 30_000, 1 / 12  # of a cloud's points: the more of the two
 _PLACES = 2  # tried in one overview
 _NORMALS, _NEIGHBOURS = 3000, 10
+
+
+def for_overview(count: int, rng: Generator) -> Integers:
+    return spread_out(count, max(_OVERVIEW_POINTS, count * _OVERVIEW_SHARE), rng)
 
 
 def likely_views(pos: Array) -> list[Array]:

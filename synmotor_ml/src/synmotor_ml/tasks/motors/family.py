@@ -6,7 +6,6 @@ from ...config import PredictConfig
 from ...predictor import Predictor
 from ..base import Family, FilePredictor
 from ..cloud_files import MOTOR_HEADLINE, CloudFiles
-from ..dgcnn.network import Dgcnn
 from ..fusionnet.files import FusedFiles
 from ..fusionnet.network import Fusionnet
 from ..motornet.network import Motornet
@@ -14,7 +13,11 @@ from .base import MotorNetwork
 
 
 def _network(model: dict[str, Any], **more: Any) -> MotorNetwork:
-    kinds = {"dgcnn": Dgcnn, "motornet": Motornet, "fusionnet": Fusionnet}
+    if model["name"] == "dgcnn":
+        from ..dgcnn.network import Dgcnn  # it alone needs PyG, which is slow to load
+
+        return Dgcnn(model, **more)
+    kinds = {"motornet": Motornet, "fusionnet": Fusionnet}
     network: MotorNetwork = kinds[model["name"]](model, **more)
     return network
 

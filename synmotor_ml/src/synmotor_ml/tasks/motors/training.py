@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import reduce
 from operator import add
 from pathlib import Path
-from typing import Any
 
 from ...baseline import baseline_values
 from ...config import DgcnnTraining, FusionnetTraining, MotornetTraining, TrainConfig
@@ -22,7 +21,7 @@ from ..fusionnet.recipe import FusionnetRecipe
 from ..motornet.network import Motornet
 from ..motornet.recipe import MotornetRecipe
 from ..photonet.network import Photonet
-from ..runs import SHIPPED, SHIPPED_FOR_PHOTOS, load_network
+from ..runs import SHIPPED, SHIPPED_FOR_PHOTOS, load_network, network_of
 from .base import MotorRecipe
 from .inference import predict_crops
 
@@ -38,11 +37,14 @@ def _splits(folders: Sequence[Path], unit: str) -> tuple[Motors, Motors]:
 
 
 def _fusionnet(checkpoint: Path | None) -> Fusionnet:
-    given = [load_network(path) for path in (SHIPPED, SHIPPED_FOR_PHOTOS, checkpoint) if path]
-    parts: dict[type, Any] = {type(network): network for network in given}
-    if not parts.keys() <= {Motornet, Photonet, Fusionnet}:
-        raise InputError("fusionnet starts from a checkpoint of motornet, photonet or fusionnet")
-    return parts.get(Fusionnet) or Fusionnet.joining(parts[Motornet], parts[Photonet])
+    given = load_network(checkpoint or SHIPPED)
+    if isinstance(given, Fusionnet):
+        return given
+    if isinstance(given, Motornet):
+        return Fusionnet.joining(given, network_of(SHIPPED_FOR_PHOTOS, Photonet))
+    if isinstance(given, Photonet):
+        return Fusionnet.joining(network_of(SHIPPED, Motornet), given)
+    raise InputError("fusionnet starts from a checkpoint of motornet, photonet or fusionnet")
 
 
 def _recipe(crops: Crops, config: TrainConfig, checkpoint: Path | None) -> MotorRecipe:
