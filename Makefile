@@ -3,6 +3,7 @@ WORK ?= $(HOME)/synmotor-work
 # bpy 4.5 needs Python 3.11. With a later one, all but the Blender tests work.
 PYTHON ?= $(shell python3.11 -c '' 2>/dev/null && echo python3.11 || echo python3)
 BPY_VERSIONS ?= 4.2.23 4.5.18 5.0.1
+PYTHONS ?= python3.11 python3.12 python3.13
 SAMPLES ?= 100
 
 BIN := .venv/bin
@@ -16,7 +17,7 @@ FUSION_RECIPE := epochs=1 steps_per_epoch=700 batch_size=4 learning_rate=2e-3
 INSTALLED := .venv/.installed
 BPY_LIBRARIES := libgl1 libsm6 libx11-6 libxfixes3 libxi6 libxkbcommon0 libxrender1 libxxf86vm1
 
-.PHONY: setup demo test test-blenders lint addon addon-all bench bench-images figures real-scan reference pictures bpy-loads
+.PHONY: setup demo test test-blenders test-installs lint addon addon-all bench bench-images figures real-scan reference pictures bpy-loads
 .PHONY: benchmark-set randomized-set experiments checkpoint modelnet-views view-figures
 .PHONY: image-sets image-figures photo-checkpoint
 .DEFAULT_GOAL := setup
@@ -52,6 +53,9 @@ test-blenders: setup
 		"$$env/bin/pip" install --quiet "bpy==$$version" "$$(test $${version%.*} = 4.2 && echo 'numpy<2' || echo numpy)"; \
 		BPY_PYTHON="$$env/bin/python" $(BIN)/pytest tests/blender -k bpy_module; \
 	done
+
+test-installs: bpy-loads
+	PYTHONS="$(PYTHONS)" $(BIN)/pytest tests/test_installs.py
 
 lint: setup
 	$(BIN)/ruff check .

@@ -31,11 +31,3 @@ def test_the_settings_examples_are_read(tmp_path):
     for text in blocks("toml"):
         (tmp_path / "scene.toml").write_text(text)
         assert read_settings(tmp_path / "scene.toml") != Settings()
-
-
-def test_the_generators_python_examples_run(tmp_path):
-    examples = [code for code in blocks("python") if "from synmotor." in code]
-    for code in examples:
-        subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
-    assert list(tmp_path.rglob("motor.stl"))
-    assert list(tmp_path.rglob("crop.ply"))

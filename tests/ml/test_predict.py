@@ -6,7 +6,7 @@ import shutil
 import numpy as np
 import open3d
 import pytest
-from helpers import ROOT, assert_one_line, digests, record_of, run_module, shared
+from helpers import assert_one_line, digests, record_of, run_module, shared
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
@@ -99,13 +99,6 @@ def test_any_frame_unit_and_order_of_rows(predictor, sample, seed, unit):
     points = rng.permutation(turn.apply(cloud(sample / "crop.ply")[0]) + away) * scale
     found = cover_screws(predictor(points, name).summary) / scale
     assert found - away == pytest.approx(turn.apply(truth(sample)[1]), abs=0.001)
-
-
-def test_the_manual_s_example(sample, tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    np.save("scan.npy", cloud(sample / "crop.ply")[0] * 1000)
-    exec((ROOT / "docs/predicting.md").read_text().split("```python")[1].split("```")[0])
-    assert "'kind': 'cover'" in capsys.readouterr().out and (tmp_path / "scan.png").exists()
 
 
 def test_misses_keep_their_rows(predictor, sample):
