@@ -9,6 +9,7 @@ import time
 from collections import Counter
 from threading import Event
 
+import numpy as np
 import pytest
 import trimesh
 from helpers import assert_one_line, digests, run_module
@@ -70,6 +71,16 @@ def test_the_same_bytes_however_the_set_was_made(small_set, tmp_path, command):
     assert command(tmp_path, "--count", 3, "--workers", 1, "--outputs", "crops")[0] == 0
     assert not list(tmp_path.rglob("*.obj"))
     assert command(tmp_path, "--count", 10, "--workers", 3)[0] == 0
+    assert digests(tmp_path) == digests(small_set)
+
+
+def test_the_same_bytes_on_a_processor_with_fewer_instructions(
+    small_set, small_config, tmp_path, monkeypatch
+):
+    """As on another node of a cluster."""
+    found = np.show_config("dicts")["SIMD Extensions"].get("found", [])
+    monkeypatch.setenv("NPY_DISABLE_CPU_FEATURES", " ".join(found))  # for the workers
+    generate(tmp_path, 10, settings=read_settings(small_config))
     assert digests(tmp_path) == digests(small_set)
 
 

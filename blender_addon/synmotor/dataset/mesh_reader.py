@@ -1,6 +1,7 @@
 """Users' mesh files as labelled surfaces."""
 
 import re
+import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -24,6 +25,7 @@ MAX_MESH_BYTES = 2_000_000_000
 _PART_NAME = re.compile(rf"({'|'.join(INSTANCES[1:])})(?:[._](?:{'|'.join(MATERIALS)}|\d+))*")
 # Formats of text whose header gives the number of faces, which the reader does not check.
 _FACE_COUNT = re.compile(rb"\A\w*OFF\s*\d+\s+(\d+)|element face (\d+)")
+_PLAIN_OFF = re.compile(rb"OFF\s*(\d{1,8}) (\d{1,8}) \d+ *\r?\n")
 
 
 def _material(visual: Any) -> Material:
@@ -47,14 +49,35 @@ def _material(visual: Any) -> Material:
     return Material("own " + " ".join(f"{v:.3f}" for v in (*look[0], *look[1:])), *look)
 
 
-def _objects(path: Path, unit: str) -> Iterator[Surface]:
-    import trimesh  # slow to load, and the benchmark does without it
+def _plain_off(path: Path, unit: str) -> Surface | None:
+    """One of triangles alone, as ModelNet has them, in a fifth of trimesh's time."""
+    with path.open("rb") as file, warnings.catch_warnings(action="error"):
+        if not (header := _PLAIN_OFF.match(file.read(100))):
+            return None
+        file.seek(header.end())
+        try:
+            vertices = np.loadtxt(file, max_rows=int(header[1]), ndmin=2)
+            faces = np.loadtxt(file, np.int32, max_rows=int(header[2]), ndmin=2)
+            if faces.shape == (int(header[2]), 4) and (faces[:, 0] == 3).all():
+                return Surface(vertices / UNITS_PER_METRE[unit], faces[:, 1:], name=path.stem)
+        except (ValueError, Warning, SynMotorError):
+            pass  # trimesh reads it, or what is wrong is named then
+    return None
 
-    suffix = path.suffix.lower()
-    if suffix not in MESH_SUFFIXES:
+
+def _objects(path: Path, unit: str) -> list[Surface]:
+    if (suffix := path.suffix.lower()) not in MESH_SUFFIXES:
         raise SynMotorError(f"{path} is not a mesh file; known: {', '.join(MESH_SUFFIXES)}")
     if path.stat().st_size > MAX_MESH_BYTES:
         raise SynMotorError(f"{path} is larger than {MAX_MESH_BYTES // 10**9} GB, the limit")
+    plain = suffix == ".off" and _plain_off(path, unit)
+    return [plain] if plain else list(_any_objects(path, unit))
+
+
+def _any_objects(path: Path, unit: str) -> Iterator[Surface]:
+    import trimesh  # slow to load, and the benchmark does without it
+
+    suffix = path.suffix.lower()
     try:
         scene = trimesh.load_scene(path, process=False, split_objects=True)
     except Exception as error:  # its parsers raise whatever a damaged file happens to cause
@@ -94,7 +117,7 @@ def read_meshes(paths: Sequence[Path | str], unit: str = "m") -> list[Surface]:
     A motor's parts get their classes, and what is beside them 0. Without a motor, an object's
     class is the number of its file.
     """
-    files = [list(_objects(Path(path), unit)) for path in paths]
+    files = [_objects(Path(path), unit) for path in paths]
     for path, objects in zip(paths, files, strict=True):
         if not objects:
             raise SynMotorError(f"{path} has no triangles")

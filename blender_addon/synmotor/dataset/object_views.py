@@ -15,7 +15,7 @@ from ..scene import Surface, look_at
 from ..sensors import Sensor
 from ..sensors.placing import bounds_of, distance_to_see
 from ..sensors.rays import dot
-from ..sensors.scanning import scans_from
+from ..sensors.scanning import rays_of, scans_from
 from .mesh_formats import Y_UP_FROM_Z_UP
 from .mesh_reader import Y_UP_SUFFIXES, read_meshes
 
@@ -89,7 +89,8 @@ def write_object_views(
         scans = scans_from(
             surfaces, sensor, options.poses(sensor), options.seed, int(sha256[:8], 16)
         )
-        along = np.array([dot(s.xyz(), s.rays) / dot(s.rays, s.rays) for s in scans])
+        rays = np.asfortranarray(rays_of(sensor)[0])
+        along = np.array([dot(each.xyz(), rays) for each in scans]) / dot(rays, rays)
     except (SynMotorError, OSError) as error:
         return describe(error)
     if not (seen := along > 0).any():

@@ -1,7 +1,6 @@
 """From a user's points to the class of the object that they show."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,10 +12,8 @@ from .data.motors import Array, Integers
 from .data.scans import columns_of, measured_rows, per_metre
 from .data.views import thinned
 from .errors import InputError
+from .loaded import Checkpoint, Loaded
 from .picture import draw_view, sheet
-from .runtime import autocast, choose_device
-from .tasks.base import Network
-from .tasks.runs import network_of
 from .tasks.shapes.isolating import isolated
 from .tasks.shapes.network import ShapeNetwork
 
@@ -64,14 +61,13 @@ def _forward_and_up(points: Array, at_origin: bool) -> tuple[Array, Array]:
     return (ahead if on_axis else (low + high) / 2), up
 
 
-class Classifier:
+class Classifier(Loaded[ShapeNetwork]):
     """Loads a run of `par3dnet`, `pointnet` or `viewnet` once, for many clouds."""
 
     def __init__(
-        self, checkpoint: Path | str | Network, device: str = "auto", precision: str = "auto"
+        self, checkpoint: Checkpoint, device: str = "auto", precision: str = "auto"
     ) -> None:
-        self._device, self._precision = choose_device(device), precision
-        self.network = network_of(checkpoint, ShapeNetwork).to(self._device)
+        super().__init__(checkpoint, ShapeNetwork, device, precision)
 
     def __call__(
         self,
@@ -112,7 +108,7 @@ class Classifier:
                 if up is None and (normals @ upward).max() > _FLOOR_COS:
                     upward = normals[(normals @ upward).argmax()]
         turn = _camera_from_cloud(forward, upward)
-        with autocast(self._device, self._precision):
+        with self._in_its_precision():
             view = (turn @ (few - few.mean(axis=0)).T).astype(np.float32).T
             probabilities, directions = self.network.guess([view])
         labels[rows] = on_object

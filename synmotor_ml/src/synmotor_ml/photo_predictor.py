@@ -1,7 +1,6 @@
 """From a user's photo to what it shows."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,12 +12,11 @@ from .data.motors import Array
 from .data.photos import as_shown
 from .data.scans import Axes, per_metre
 from .errors import InputError
-from .runtime import autocast, choose_device
+from .loaded import Checkpoint, Loaded
 from .schema import CLASSES, UNITS_PER_METRE
-from .tasks.base import Network
 from .tasks.images.base import Detection, PhotoNetwork
 from .tasks.images.drawing import drawn
-from .tasks.runs import SHIPPED_FOR_PHOTOS, network_of
+from .tasks.runs import SHIPPED_FOR_PHOTOS
 from .window import Window, extent, middle
 
 _DRAWN_SIDES = (800, 1600)  # the least and the most pixels of the picture's longer side
@@ -80,17 +78,13 @@ def _described(found: Detection) -> dict[str, Any]:
     return described
 
 
-class PhotoPredictor:
+class PhotoPredictor(Loaded[PhotoNetwork]):
     """Loads a network once, for many photos. Without a `checkpoint`, it is the package's own."""
 
     def __init__(
-        self,
-        checkpoint: Path | str | Network | None = None,
-        device: str = "auto",
-        precision: str = "auto",
+        self, checkpoint: Checkpoint | None = None, device: str = "auto", precision: str = "auto"
     ) -> None:
-        self._device, self._precision = choose_device(device), precision
-        self.network = network_of(checkpoint or SHIPPED_FOR_PHOTOS, PhotoNetwork).to(self._device)
+        super().__init__(checkpoint or SHIPPED_FOR_PHOTOS, PhotoNetwork, device, precision)
 
     def __call__(
         self,
@@ -102,7 +96,7 @@ class PhotoPredictor:
         """`depth` is an image of z, or N x 3 points in the camera's frame; `unit` is its unit."""
         per_metre(unit)
         in_view = None if depth is None else points_in_view(photo, depth, intrinsics)
-        with autocast(self._device, self._precision):
+        with self._in_its_precision():
             sight = self.network.see(photo := as_shown(photo))
         found = self.network.sure_of(sight)
         if not (motor := next((each for each in found if each.kind == "motor"), None)):

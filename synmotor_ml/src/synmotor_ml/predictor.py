@@ -1,7 +1,6 @@
 """From a user's points to what they show."""
 
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,14 +15,13 @@ from .data.scans import Axes, columns_of, measured_rows, per_metre
 from .errors import InputError
 from .finding import CM_PER_METRE, SCREW_KINDS, Finding
 from .geometry import Box, apply, shift
+from .loaded import Checkpoint, Loaded
 from .picture import draw_points, sheet, window_round
-from .runtime import autocast, choose_device
 from .schema import CLASSES, COLUMNS, UNITS_PER_METRE
-from .tasks.base import Network
 from .tasks.dgcnn.in_any_frame import second_opinion
 from .tasks.motornet.network import CAMERA_VIEW, FEWEST_POINTS, Motornet
 from .tasks.motors.base import MotorNetwork
-from .tasks.runs import SHIPPED, load_network, network_of
+from .tasks.runs import SHIPPED, load_network
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,17 +85,13 @@ def _summary(motor: Finding, labels: Integers, unit: str, usual_top: float) -> d
     }
 
 
-class Predictor:
+class Predictor(Loaded[MotorNetwork]):
     """Loads a network once, for many clouds. Without a `checkpoint`, it is the package's own."""
 
     def __init__(
-        self,
-        checkpoint: Path | str | Network | None = None,
-        device: str = "auto",
-        precision: str = "auto",
+        self, checkpoint: Checkpoint | None = None, device: str = "auto", precision: str = "auto"
     ) -> None:
-        self._device, self._precision = choose_device(device), precision
-        self.network = network_of(checkpoint or SHIPPED, MotorNetwork).to(self._device)
+        super().__init__(checkpoint or SHIPPED, MotorNetwork, device, precision)
         # DGCNN cannot find a motor, so the package's own network does that for it.
         finder = self.network if self.network.detects else load_network(SHIPPED).to(self._device)
         assert isinstance(finder, Motornet)
@@ -152,7 +146,7 @@ class Predictor:
         view = None if up is None else -np.asarray(up, float) / np.linalg.norm(up)
         if photo:
             cloud, view = replace(cloud, photo=lambda: photo), CAMERA_VIEW
-        with autocast(self._device, self._precision):
+        with self._in_its_precision():
             if not (found := self._finder.find(cloud, view)):
                 raise InputError(self._why_not(cloud, unit, view))
             motor, classes, _ = found

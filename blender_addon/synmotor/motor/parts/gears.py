@@ -45,9 +45,11 @@ class Gear:
     def solid(self, low: float, high: float) -> Manifold:
         base = self.pitch_radius * math.cos(_PRESSURE_ANGLE)
 
-        def involute(radius: np.ndarray | float) -> np.ndarray:
-            pressure = np.arccos(np.minimum(base / radius, 1))
-            return np.tan(pressure) - pressure
+        @np.vectorize
+        def involute(radius: float) -> float:
+            """Not by numpy's functions: their last bit, and so the mesh, varies with the CPU."""
+            pressure = math.acos(min(base / radius, 1))
+            return math.tan(pressure) - pressure
 
         radii = self.pitch_radius + self.module * np.array([-_DEDENDUM, -0.4, 0.25, _ADDENDUM])
         half = np.pi * _TOOTH_SHARE / self.teeth + involute(self.pitch_radius) - involute(radii)
