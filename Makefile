@@ -4,7 +4,6 @@ WORK ?= $(HOME)/synmotor-work
 PYTHON ?= $(shell python3.11 -c '' 2>/dev/null && echo python3.11 || echo python3)
 BPY_VERSIONS ?= 4.2.23 4.5.18 5.0.1
 PYTHONS ?= python3.11 python3.12 python3.13
-SAMPLES ?= 100
 
 BIN := .venv/bin
 TRAIN := $(BIN)/python -m synmotor_ml.train
@@ -17,9 +16,9 @@ FUSION_RECIPE := epochs=1 steps_per_epoch=700 batch_size=4 learning_rate=2e-3
 INSTALLED := .venv/.installed
 BPY_LIBRARIES := libgl1 libsm6 libx11-6 libxfixes3 libxi6 libxkbcommon0 libxrender1 libxxf86vm1
 
-.PHONY: setup demo test test-blenders test-installs lint addon addon-all bench bench-images figures real-scan reference pictures bpy-loads
+.PHONY: setup demo test test-blenders test-installs lint addon addon-all figures real-scan reference pictures bpy-loads
 .PHONY: benchmark-set randomized-set experiments checkpoint modelnet-views view-figures
-.PHONY: image-sets image-figures photo-checkpoint
+.PHONY: bench bench-interfaces bench-sizes bench-images image-sets image-figures photo-checkpoint
 .DEFAULT_GOAL := setup
 
 setup: $(INSTALLED)
@@ -69,17 +68,20 @@ addon: setup
 addon-all: setup
 	$(BIN)/python tools/build_addon.py --platform all
 
+MESHES = $(if $(MODELNET),--modelnet "$(MODELNET)")
+
 bench: bpy-loads
-	$(BIN)/python benchmarks/motor.py $(if $(MOTORFACTORY),--motorfactory "$(MOTORFACTORY)")
-	$(BIN)/python benchmarks/data_set.py "$(WORK)" --count $(SAMPLES)
-	$(BIN)/python benchmarks/scans.py
-	$(BIN)/python benchmarks/training_step.py
-	$(BIN)/python benchmarks/predicting.py
-	$(BIN)/python benchmarks/partial_views.py $(if $(MODELNET),--modelnet "$(MODELNET)")
+	@$(BIN)/python benchmarks/peers.py $(MESHES) --motorfactory "$(MOTORFACTORY)" --detector "$(DETECTOR)"
+
+bench-interfaces: bpy-loads
+	@$(BIN)/python benchmarks/interfaces.py $(MESHES)
+
+bench-sizes: setup
+	@$(BIN)/python benchmarks/sizes.py "$(WORK)"
 
 bench-images: bpy-loads
 	$(BIN)/python benchmarks/images.py
-	$(BIN)/python benchmarks/image_sets.py
+	$(BIN)/python benchmarks/renderer_memory.py
 
 benchmark-set: setup
 	$(BIN)/synmotor generate "$(WORK)/benchmark" --count 1000 --outputs scenes,crops
@@ -132,7 +134,7 @@ image-figures: image-sets
 		$(EVALUATE) "data=$(WORK)/$$set-images" checkpoint=$(ML)/photonet.ckpt \
 			"output=$(WORK)/runs/photonet-on-$$set"; \
 	done
-	$(BIN)/python benchmarks/photos.py "$(WORK)/benchmark-images" "$(WORK)/runs/yolo"
+	$(BIN)/python benchmarks/screw_positions.py "$(WORK)/benchmark-images"
 	$(BIN)/python -m synmotor_ml.predict "input=$(WORK)/benchmark-images/samples/000002/rgb.png" \
 		"output=$(WORK)/photo" overwrite=true
 	cp "$(WORK)/photo/rgb.jpg" docs/pictures/photo.jpg

@@ -1,19 +1,17 @@
-"""One labelled 1280 x 960 image: ours against BlenderProc's, in time and in PSNR."""
+"""One labelled 1280 x 960 image, against BlenderProc's. Run alone, it compares our qualities."""
 
-import argparse
 import contextlib
 import os
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import bpy  # noqa: F401  (it brings mathutils)
 import numpy as np
+from timing import Comparison, Given
 
 from synmotor.blender.blenderproc import BlenderProc
 from synmotor.blender.cycles import Cycles, Effort
@@ -26,7 +24,7 @@ from synmotor.sensors import Sensor
 from synmotor.sensors.film import develop
 
 Row = tuple[str, float, float]  # its name, seconds and PSNR
-GOOD_DB = 36
+SEED, GOOD_DB = 11, 36
 CONVERGED = Effort(256, thorough=True)
 RNG = np.random.default_rng(0)  # the benchmark's look draws nothing from it
 
@@ -55,14 +53,14 @@ def timed(work: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
     return time.perf_counter() - start, result
 
 
-def ours(seed: int, folder: Path) -> Iterator[Row]:
+def ours(seed: int, folder: Path, *qualities: str) -> Iterator[Row]:
     cycles = Cycles(folder)
     window, boxed = in_box(shot(seed))
     converged = develop(cycles(boxed, CONVERGED), boxed.look, RNG)
-    for quality in "standard", "draft", "high":
+    for quality in qualities:
         cycles(in_box(shot(seed + 1))[1], Effort(1))  # so that the scene is loaded anew
         seconds, _ = timed(lambda q: write_images(folder, shot(seed, q), cycles, RNG), quality)
-        yield f"ours, {quality}", seconds, psnr(read_image(folder / RGB)[window], converged)
+        yield f"`{quality}`", seconds, psnr(read_image(folder / RGB)[window], converged)
 
 
 def theirs(seed: int, folder: Path) -> Iterator[Row]:
@@ -93,19 +91,24 @@ def theirs(seed: int, folder: Path) -> Iterator[Row]:
     yield f"BlenderProc, {samples} samples", seconds, psnr(pixels[window], converged)
 
 
+def comparisons(given: Given) -> Iterator[Comparison]:
+    ((_, seconds, db),) = ours(SEED, given.folder, "standard")
+    for name, peer_seconds, peer_db in theirs(SEED, given.folder):
+        peer = f"{name}: {peer_db:.1f} dB" if np.isfinite(peer_db) else name
+        yield Comparison(
+            f"A labelled image of 1280 x 960: {db:.1f} dB", seconds, peer, peer_seconds
+        )
+
+
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=11)
-    seed = parser.parse_args().seed
     with os.fdopen(os.dup(1), "w") as out, Path(os.devnull).open("w") as nowhere:
         os.dup2(nowhere.fileno(), 1)  # Blender's progress
-        print("| | Seconds | Against `standard` | PSNR in the box |\n|---|---|---|---|", file=out)
+        print("| | Against `standard` | PSNR (dB) |\n|---|---|---|", file=out)
         with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
             standard = 0.0
-            for name, seconds, db in chain(ours(seed, Path(folder)), theirs(seed, Path(folder))):
+            for name, seconds, db in ours(SEED, Path(folder), "standard", "draft", "high"):
                 ratio = seconds / (standard := standard or seconds)
-                print(f"| {name} | {seconds:.1f} | {ratio:.1f} | {db:.1f} |", file=out, flush=True)
-    sys.stderr.flush()
+                print(f"| {name} | {ratio:.1f} | {db:.1f} |", file=out, flush=True)
 
 
 if __name__ == "__main__":

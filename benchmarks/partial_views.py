@@ -1,32 +1,27 @@
-"""Time partial views, their voxels and their class, beside the same work through Open3D."""
+"""Partial views and their voxels, against the same work through Open3D."""
 
-import argparse
-import os
 import shutil
-import subprocess
-import sys
 import tempfile
-import time
-import warnings
-from collections.abc import Callable
+from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scans import best_seconds
+from timing import Comparison, Given, best_seconds
 
 from synmotor.cores import available_cores
 from synmotor.dataset import ViewOptions, make_views, read_meshes
 from synmotor.dataset.object_views import VIEW_CAMERA
 from synmotor.motor import build_motor, sample_spec
 from synmotor.motor.model import joined_arrays
+from synmotor.scene import Surface
 from synmotor.sensors import Sensor, scan
 from synmotor.sensors.placing import Placement
 from synmotor.sensors.scanning import rays_of
+from synmotor_ml.voxels import occupancy
 
-SCRIPT = Path(__file__).resolve().parents[1] / "blensor_scripts" / "views.py"
 MESHES = 200
 
 
@@ -60,30 +55,9 @@ def views_with_open3d(out: Path, path: Path) -> None:
     np.savez_compressed(out / path.name, steps=np.rint(depth * 4096).astype(np.uint16))
 
 
-def time_views(folder: Path, meshes: list[Path]) -> None:
-    def peer(out: Path) -> None:
-        with ProcessPoolExecutor(available_cores()) as pool:
-            list(pool.map(partial(views_with_open3d, out), meshes))
-
-    def started(*command: object) -> Callable[[Path], object]:
-        words = [*map(str, command), str(folder)]
-        return lambda out: subprocess.run([*words, out], check=True, capture_output=True)
-
-    ways: dict[str, Callable[[Path], object]] = {
-        "Python": partial(make_views, folder),
-        "command": started(sys.executable, "-m", "synmotor", "views"),
-        "a script on Open3D": peer,
-    }
-    if shutil.which("blender", path=os.defpath):
-        ways["blender -b -P"] = started("blender", "-b", "--factory-startup", "-P", SCRIPT, "--")
-    print(f"\n25 views each of {len(meshes)} meshes, on {available_cores()} cores")
-    first = 0.0
-    for title, make in ways.items():
-        with tempfile.TemporaryDirectory() as out:
-            start = time.perf_counter()
-            make(Path(out))
-            took = time.perf_counter() - start
-        print(f"  {title:22}{took:7.2f} s{took / (first := first or took):6.1f}x", flush=True)
+def view_of(surfaces: list[Surface], width: int) -> np.ndarray:
+    sensor = Sensor(width=width, height=width * 3 // 4, max_range_m=1e4)
+    return scan(surfaces, sensor, Placement().poses(surfaces, sensor)[0]).points()["xyz"]
 
 
 def grid_with_open3d(points: np.ndarray) -> np.ndarray:
@@ -100,39 +74,21 @@ def grid_with_open3d(points: np.ndarray) -> np.ndarray:
     return grid
 
 
-def time_clouds(mesh: Path) -> None:
-    from synmotor_ml.arguments import compose_config
-    from synmotor_ml.classifier import Classifier
-    from synmotor_ml.config import TrainConfig
-    from synmotor_ml.runtime import keep_freed_memory
-    from synmotor_ml.tasks.shapes.network import ShapeNetwork
-    from synmotor_ml.voxels import occupancy
+def comparisons(given: Given) -> Iterator[Comparison]:
+    meshes = some_meshes(given.modelnet, given.folder / "meshes")
 
-    keep_freed_memory()
-    classifiers = {}
-    for name in "viewnet", "par3dnet", "pointnet":  # their time does not depend on their weights
-        config: Any = compose_config("train", TrainConfig, [f"model={name}"])
-        directions = ViewOptions().directions().tolist()
-        network = ShapeNetwork(vars(config.model), [*"0123456789"], directions, config.mirror, None)
-        classifiers[name] = Classifier(network.eval())
-    surfaces = read_meshes([mesh])
+    def peer() -> None:
+        out = Path(tempfile.mkdtemp(dir=given.folder))
+        with ProcessPoolExecutor(available_cores()) as pool:
+            list(pool.map(partial(views_with_open3d, out), meshes))
+
+    def ours() -> None:
+        make_views(given.folder / "meshes", tempfile.mkdtemp(dir=given.folder))
+
+    work = f"25 views each of {len(meshes)} meshes"
+    yield Comparison(work, best_seconds(ours, 2), "Open3D", best_seconds(peer, 2))
+    surfaces = read_meshes([meshes[len(meshes) // 3]])
     for width in 128, 1280:
-        sensor = Sensor(width=width, height=width * 3 // 4, max_range_m=1e4)
-        points = scan(surfaces, sensor, Placement().poses(surfaces, sensor)[0]).points()["xyz"]
-        ours, theirs = (best_seconds(partial(f, points), 9) for f in (occupancy, grid_with_open3d))
-        print(f"\nA view of {len(points):,} points")
-        print(f"  {'to the 65^3 grid':22}{1e3 * ours:7.2f} ms")
-        print(f"  {'through VoxelGrid':22}{1e3 * theirs:7.2f} ms{theirs / ours:6.1f}x")
-        for name, classify in classifiers.items():
-            took = best_seconds(partial(classify, points), 9)
-            print(f"  {'to its class, ' + name:22}{1e3 * took:7.2f} ms")
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--modelnet", type=Path, help="A folder with OFF files; else motors serve")
-    warnings.simplefilter("ignore", FutureWarning)
-    with tempfile.TemporaryDirectory() as scratch:
-        paths = some_meshes(parser.parse_args().modelnet, Path(scratch))
-        time_views(Path(scratch), paths)
-        time_clouds(paths[len(paths) // 3])
+        points = view_of(surfaces, width)
+        times = [best_seconds(partial(f, points), 9) for f in (occupancy, grid_with_open3d)]
+        yield Comparison(f"Voxels of {len(points):,} points", times[0], "Open3D", times[1])

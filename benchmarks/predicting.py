@@ -1,84 +1,67 @@
-"""Time `predict` from file to files, and DGCNN on the same points."""
+"""From a file to its result, with the network loaded: against DGCNN, and against ultralytics."""
 
-import argparse
-import statistics
-import subprocess
-import sys
-import tempfile
-import time
-import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
-from synmotor.dataset import generate
-from synmotor_ml.command import ask_for_huge_pages
+import torch
+from timing import SEED, Comparison, Given, median_seconds
 
-SEED, SCANS = 31, 5
+from synmotor.dataset import Settings, generate
+from synmotor_ml import runtime
+from synmotor_ml.data.clouds import map_cloud
+from synmotor_ml.data.photos import open_image
+from synmotor_ml.data.scans import read_scan
+from synmotor_ml.photo_predictor import PhotoPredictor
+from synmotor_ml.predictor import Predictor
+from synmotor_ml.tasks.dgcnn.network import Dgcnn
+from synmotor_ml.tasks.yolo.library import detector
+
+SAMPLES = 5
 
 
-def seconds(work: Callable[[Path], object], scans: list[Path]) -> float:
-    """The median, after one scan to warm up."""
-    times = []
-    for scan in scans[:1] * (len(scans) > 1) + scans:
-        start = time.perf_counter()
-        work(scan)
-        times.append(time.perf_counter() - start)
-    return statistics.median(times[-len(scans) :])
+def of_scans(crops: list[Path]) -> Comparison:
+    """DGCNN's time does not depend on its weights."""
+    predictor, device = Predictor(), runtime.choose_device()
+    dgcnn = Dgcnn({"name": "dgcnn", "k": 32, "dropout": 0.5}, 2048, 7, 3).eval().to(device)
+    ours = median_seconds(lambda path: predictor.of_columns(read_scan(path)[0], "m", None), crops)
+    with runtime.autocast(device, "auto"):
+        theirs = median_seconds(lambda path: dgcnn.predict(map_cloud(path)), crops[:2])
+    return Comparison("A crop's motor, by MotorNet", ours, "our DGCNN, as published", theirs)
 
 
-def main(folder: Path) -> None:
-    ask_for_huge_pages()
-    from synmotor_ml import runtime
-    from synmotor_ml.arguments import compose_config
-    from synmotor_ml.config import PredictConfig
-    from synmotor_ml.data.clouds import map_cloud
-    from synmotor_ml.data.scans import read_scan
-    from synmotor_ml.predictor import Predictor
-    from synmotor_ml.tasks.dgcnn.network import Dgcnn
-    from synmotor_ml.tasks.motors.family import FAMILY
-    from synmotor_ml.tasks.prediction import predict_file
+def by_ours(predictor: PhotoPredictor, photo: Path) -> None:
+    predictor(open_image(photo))
 
+
+def by_ultralytics(side: int, photo: Path) -> Callable[[Path], object]:
+    """Its time hardly depends on its weights."""
+    detector("yolo26n")  # which turns its analytics off
+    from ultralytics import YOLO
+
+    peer, threads = YOLO("yolo26n.yaml"), torch.get_num_threads()
+    peer.predict(photo, imgsz=side, verbose=False, device="cpu")
+    torch.set_num_threads(threads)  # it would leave a core unused
+    return lambda path: peer.predict(path, imgsz=side, verbose=False, device="cpu")
+
+
+def comparisons(given: Given) -> Iterator[Comparison]:
     runtime.keep_freed_memory()
-    generate(folder / "set", SCANS, SEED, outputs=["scenes", "crops"])
-    crops, scenes = (sorted(folder.glob(f"set/samples/*/{name}.ply")) for name in ("crop", "scene"))
-    predictor, config = Predictor(), compose_config("predict", PredictConfig, [])
-    outputs = [folder / f"result.{suffix}" for suffix in ("ply", "png", "json")]
-
-    def to_result(scan: Path) -> None:
-        predictor.of_columns(read_scan(scan)[0], "m", None)
-
-    def to_files(scan: Path) -> None:
-        predict_file(FAMILY.file_predictor(predictor.network, config), scan, outputs)
-
-    def command(scan: Path) -> None:
-        flags = f"input={scan}", f"output={folder}/out"
-        subprocess.check_output([sys.executable, "-m", "synmotor_ml.predict", *flags])
-
-    def dgcnn(points: int, k: int) -> Callable[[Path], object]:
-        """Its time does not depend on its weights."""
-        network = Dgcnn({"name": "dgcnn", "k": k, "dropout": 0.5}, points, 7, 3).eval()
-        network.to(device := runtime.choose_device())
-        return runtime.autocast(device, "auto")(lambda scan: network.predict(map_cloud(scan)))
-
-    rows = {
-        "crop, file to result": (to_result, crops),
-        "crop, file to the three files": (to_files, crops),
-        "scene, file to result": (to_result, scenes),
-        "scene, file to the three files": (to_files, scenes),
-        "crop, the command with its start": (command, crops[:1]),
-        "crop, DGCNN as published": (dgcnn(2048, 32), crops[:2]),
-        "crop, DGCNN of the CPU preset": (dgcnn(1024, 16), crops[:2]),
-    }
-    sizes = (f"{statistics.mean(len(map_cloud(s)) for s in each):,.0f}" for each in (crops, scenes))
-    print("\nPredicting, on crops of {} points and scenes of {}".format(*sizes))
-    first = 0.0
-    for title, (work, scans) in rows.items():
-        took = seconds(work, scans)
-        print(f"  {title:36}{took:7.3f} s{took / (first := first or took):6.1f}x", flush=True)
-
-
-if __name__ == "__main__":
-    argparse.ArgumentParser(description=__doc__).parse_args()
-    warnings.simplefilter("ignore", FutureWarning)
-    with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch))
+    draft = Settings.from_dict({"image": {"quality": "draft"}})
+    generate(given.folder, SAMPLES, SEED, outputs=["crops", "images"], settings=draft)
+    yield of_scans(crops := sorted(given.folder.glob("samples/*/crop.ply")))
+    ours = {"PhotoNet": PhotoPredictor()}
+    ours |= {"our YOLO": PhotoPredictor(given.detector)} if given.detector else {}
+    for size in (1280, 960), (4000, 3000):
+        photos = [crop.with_name(f"{size[0]}.jpg") for crop in crops]
+        for path in photos:
+            open_image(path.with_name("rgb.png")).resize(size).save(path, quality=92)
+        theirs = {
+            f"ultralytics at {side}": median_seconds(by_ultralytics(side, photos[0]), photos * 2)
+            for side in (640, 1280)
+        }
+        for name, predictor in ours.items():
+            seconds = median_seconds(partial(by_ours, predictor), photos * 2)
+            for peer in theirs:
+                work = f"A JPEG of {size[0]} x {size[1]}, by {name}"
+                yield Comparison(work, seconds, peer, theirs[peer])

@@ -1,11 +1,6 @@
-"""Time a whole labelled, noisy scan written to disk: ours, Open3D's and Blender's BVHTree."""
+"""A whole labelled, noisy scan written to disk: ours, Open3D's and Blender's BVHTree."""
 
-import math
-import subprocess
-import sys
-import tempfile
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -13,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import trimesh
+from timing import SEED, Comparison, Given, best_seconds
 
 from synmotor.dataset import ScanOptions, write_scan
 from synmotor.dataset.cloud_formats import write_ply
@@ -77,15 +73,6 @@ def with_bvh_tree(surfaces: list[Surface], sensor: Sensor, pose: Array, path: Pa
     _finish(depth / lengths, which, surfaces, sensor, path)
 
 
-def best_seconds(work: Callable[[], object], repeats: int) -> float:
-    best = math.inf
-    for _ in range(repeats):
-        start = time.perf_counter()
-        work()
-        best = min(best, time.perf_counter() - start)
-    return best
-
-
 def bumpy_ball() -> Any:
     """Two million triangles."""
     ball = trimesh.creation.uv_sphere(0.2, count=(1001, 500))
@@ -93,66 +80,23 @@ def bumpy_ball() -> Any:
     return ball
 
 
-def compare(folder: Path) -> None:
-    cell, ball = stage(build_motor(sample_spec(123, 1)), 123, 1), bumpy_ball()
+def comparisons(given: Given) -> Iterator[Comparison]:
+    cell, ball = stage(build_motor(sample_spec(SEED, 1)), SEED, 1), bumpy_ball()
     large = [Surface(ball.vertices, ball.faces, 1, 1)], look_at((0, -0.7, 0.1), (0, 0, 0))
     motor = cell.surfaces(), cell.world_from_camera
     jobs: dict[str, tuple[Job, int]] = {
         "ours": (ours, 7), "Open3D": (with_open3d, 7), "BVHTree": (with_bvh_tree, 1)
     }  # fmt: skip
-    print("\nA labelled, noisy scan, from arrays to a file")
-    for (surfaces, pose), width, height in (
-        (motor, 176, 144),
-        (motor, 1280, 960),
-        (large, 1280, 960),
-    ):
-        sensor = replace(SENSORS["benchmark"], width=width, height=height)
+    for (surfaces, pose), *size in (motor, 176, 144), (motor, 1280, 960), (large, 1280, 960):
+        sensor = replace(SENSORS["benchmark"], width=size[0], height=size[1])
+        paths = {name: given.folder / f"{name}.ply" for name in jobs}
         times = {
-            name: best_seconds(
-                partial(job, surfaces, sensor, pose, folder / f"{name}.ply"), repeats
-            )
+            name: best_seconds(partial(job, surfaces, sensor, pose, paths[name]), repeats)
             for name, (job, repeats) in jobs.items()
         }
-        sizes = [(folder / f"{name}.ply").stat().st_size for name in jobs]
+        sizes = [path.stat().st_size for path in paths.values()]
         assert max(sizes) - min(sizes) < 1000, "the three did not do the same work"
-        cells = (f"{name} {t:.3f} s ({t / times['ours']:.1f}x)" for name, t in times.items())
         triangles = sum(len(surface.faces) for surface in surfaces)
-        print(f"  {width:4} x {height}, {triangles:9,} triangles: ", "   ".join(cells))
-    print("\nEach sensor on the motor scene, from 1 m")
-    surfaces, pose = motor[0], look_at((0.3, 0, 1.2), cell.seat)
-    for name, sensor in SENSORS.items():
-        seconds = best_seconds(partial(ours, surfaces, sensor, pose, folder / "a.ply"), 3)
-        print(f"  {name:18}{seconds:6.3f} s")
-
-
-def through_each_interface(folder: Path) -> None:
-    import bpy
-
-    import synmotor
-
-    synmotor.register()
-    bpy.ops.synmotor.build_scene()
-    bpy.ops.wm.obj_export(filepath=str(folder / "scene.obj"), forward_axis="Y", up_axis="Z")
-    print("\nThe motor scene at 1280 x 960")
-    print(f"  {'sidebar, with the cloud added':44}{best_seconds(bpy.ops.synmotor.scan, 3):6.2f} s")
-    out = ["--out", str(folder / "b.ply"), "--overwrite"]
-    script = str(Path(__file__).resolve().parents[1] / "blensor_scripts" / "scan.py")
-    bpy.ops.wm.save_as_mainfile(filepath=str(folder / "scene.blend"))
-    commands = {
-        "command, with its start and the OBJ read": [
-            "-m", "synmotor", "scan", str(folder / "scene.obj"), "--position=0,0,0.83", *out,
-        ],
-        "scan.py, with the start of bpy": [
-            "-c", f"import bpy, runpy; runpy.run_path({script!r})",
-            "--", str(folder / "scene.blend"), *out,
-        ],
-    }  # fmt: skip
-    for title, command in commands.items():
-        run = partial(subprocess.run, [sys.executable, *command], check=True, capture_output=True)
-        print(f"  {title:44}{best_seconds(run, 2):6.2f} s")
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as name:
-        compare(Path(name))
-        through_each_interface(Path(name))
+        work = f"A scan of {size[0]} x {size[1]}, {triangles:,} triangles"
+        for peer in "Open3D", "BVHTree":
+            yield Comparison(work, times["ours"], peer, times[peer])

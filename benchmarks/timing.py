@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -27,14 +28,30 @@ class Cost(NamedTuple):
     megabytes: float  # of all its processes together, without mapped files
 
 
+class Comparison(NamedTuple):
+    work: str
+    seconds: float
+    peer: str
+    peer_seconds: float
+
+
+class Given(NamedTuple):
+    """What a comparison may need. One whose input is None is left out, or takes another."""
+
+    folder: Path  # empty, for its files
+    motorfactory: Path | None
+    modelnet: Path | None
+    detector: Path | None
+
+
 def ml(command: str) -> tuple[str, ...]:
     return sys.executable, "-m", f"synmotor_ml.{command}"
 
 
-def in_blender(script: Path | str, blend: Path | None = None) -> tuple[object, ...]:
-    """Debian's Blender finds its Python through PATH."""
-    start = "env", f"PATH={os.defpath}", BLENDER, "-b", "--factory-startup"
-    return *start, *[blend] * bool(blend), "-P", _SCRIPTS / script, "--"
+def in_blender(script: Path | str) -> tuple[object, ...]:
+    """Debian's Blender finds its Python through PATH, and trusts PWD over its real folder."""
+    start = "env", "-u", "PWD", f"PATH={os.defpath}", BLENDER, "-b", "--factory-startup"
+    return *start, "-P", _SCRIPTS / script, "--"
 
 
 def run(*command: object) -> str:
@@ -56,7 +73,7 @@ def best_seconds(work: Callable[[], object], repeats: int = 1) -> float:
 def median_seconds(work: Callable[[T], object], inputs: Sequence[T]) -> float:
     """After the first input, once, to warm up."""
     work(inputs[0])
-    return statistics.median(best_seconds(lambda of=each: work(of)) for each in inputs)  # type: ignore[misc]
+    return statistics.median(best_seconds(partial(work, each)) for each in inputs)
 
 
 def _own_megabytes(process: psutil.Process) -> float:

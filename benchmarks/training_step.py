@@ -1,12 +1,16 @@
-"""Time one DGCNN training step, ours against textbook code, each in a process of its own."""
+"""One DGCNN training step, ours against textbook code, each in a process of its own."""
 
 import json
+import os
 import resource
 import statistics
 import subprocess
 import sys
 import time
 import warnings
+from collections.abc import Iterator
+
+from timing import Comparison, Given
 
 from synmotor_ml.command import ask_for_huge_pages
 
@@ -15,10 +19,9 @@ SIZES = ((2048, 32), (1024, 16))  # points and neighbours: as published, and the
 WARM_UPS, STEPS = 3, 3
 # Title -> (our network, our memory settings, precision)
 VARIANTS = {
-    "textbook, default settings": (False, False, "float32"),
-    "textbook, our memory settings and precision": (False, True, "auto"),
-    "ours, float32": (True, True, "float32"),
-    "ours, default settings": (True, True, "auto"),
+    "ours": (True, True, "auto"),
+    "textbook PyTorch": (False, False, "float32"),
+    "the same with our precision and memory settings": (False, True, "auto"),
 }
 
 
@@ -27,6 +30,8 @@ def measure(title: str, points: int, k: int) -> tuple[float, float]:
     ours, tuned_memory, precision = VARIANTS[title]
     if tuned_memory:
         ask_for_huge_pages()
+    else:
+        os.environ.pop("THP_MEM_ALLOC_ENABLE", None)
     import torch
     from textbook_dgcnn import TextbookDGCNN
     from torch.nn.functional import cross_entropy
@@ -70,20 +75,17 @@ def measure(title: str, points: int, k: int) -> tuple[float, float]:
     return statistics.median(seconds[-STEPS:]), peak
 
 
-def main() -> None:
+def comparisons(given: Given) -> Iterator[Comparison]:
     for points, k in SIZES:
-        print(f"\nA training step on {SAMPLES} x {points} points, k = {k}")
-        textbook = 0.0
-        for title in VARIANTS:
-            command = [sys.executable, __file__, json.dumps([title, points, k])]
-            seconds, megabytes = json.loads(subprocess.check_output(command))
-            textbook = textbook or seconds
-            print(f"  {title:45}{seconds:7.2f} s{textbook / seconds:6.1f}x{megabytes:7.0f} MB")
+        commands = (
+            [sys.executable, __file__, json.dumps([title, points, k])] for title in VARIANTS
+        )
+        (seconds, megabytes), *peers = (json.loads(subprocess.check_output(c)) for c in commands)
+        work = f"A DGCNN step on {SAMPLES} x {points:,} points: {megabytes / 1024:.1f} GB"
+        for title, theirs in zip(list(VARIANTS)[1:], peers, strict=True):
+            yield Comparison(work, seconds, f"{title}: {theirs[1] / 1024:.1f} GB", theirs[0])
 
 
 if __name__ == "__main__":
-    if sys.argv[1:]:
-        warnings.simplefilter("ignore", FutureWarning)
-        print(json.dumps(measure(*json.loads(sys.argv[1]))))
-    else:
-        main()
+    warnings.simplefilter("ignore", FutureWarning)
+    print(json.dumps(measure(*json.loads(sys.argv[1]))))
