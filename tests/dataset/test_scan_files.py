@@ -11,6 +11,7 @@ from plyfile import PlyData
 
 from synmotor.cli import main
 from synmotor.dataset import ExportOptions, ScanOptions, export_motor, read_meshes, write_scan
+from synmotor.errors import SynMotorError
 from synmotor.motor import MotorSpec, build_motor
 from synmotor.motor.materials import Material
 from synmotor.scene import look_at
@@ -182,3 +183,23 @@ def test_no_file_is_replaced_unasked(box, command, tmp_path):
     assert_one_line(*command(box, "--sensor", "tof", "--out", tmp_path / "a.ply"), "exists already")
     assert (tmp_path / "a.ply").read_text() == "mine"
     assert command(box, "--sensor", "tof", "--out", tmp_path / "a.ply", "--overwrite")[0] == 0
+
+
+@pytest.mark.parametrize("name", ["a.stl", "a.off", "a.ply"])
+def test_a_header_past_the_limit_is_refused_before_the_triangles_are_read(tmp_path, name):
+    count, binary = 31_000_000, name == "a.stl"
+    text = {"a.off": f"OFF\n3 {count} 0\n", "a.ply": f"ply\nelement face {count}\n"}
+    with (tmp_path / name).open("wb") as file:
+        file.write(bytes(80) + count.to_bytes(4, "little") if binary else text[name].encode())
+        file.truncate(84 + 50 * count if binary else None)
+    with pytest.raises(SynMotorError, match="31,000,000 triangles; the limit is 30,000,000"):
+        read_meshes([tmp_path / name])
+
+
+@pytest.mark.parametrize("face", ["3 0 1 2", "3 0 1 2 255 0 0", "4 0 1 2 3"])
+def test_an_off_file_reads_as_in_trimesh(tmp_path, face):
+    path = tmp_path / "a.off"
+    path.write_text(f"OFF\n4 1 0\n0 0 0\n1 0 .5\n1 1 -2e-1\n0 1 0\n{face}\n")
+    (ours,), theirs = read_meshes([path]), trimesh.load_mesh(path, process=False)
+    assert np.array_equal(ours.vertices[ours.faces], theirs.triangles)
+    assert (ours.name, ours.label, ours.instance) == ("a", 1, 1)

@@ -152,10 +152,11 @@ def test_misses_are_no_points():
     assert measured_rows(tuple(rows.T)).tolist() == [0, 4]
 
 
+@pytest.mark.parametrize("text", [True, False])
 @pytest.mark.parametrize("name", ["a.pcd", "a.ply"])
-def test_a_header_past_the_limit_is_refused_before_the_points_are_read(tmp_path, name):
-    path = write_with_open3d(tmp_path / name, write_ascii=True)
-    path.write_text(re.sub("(WIDTH|POINTS|vertex) 40", r"\1 60000000", path.read_text()))
+def test_a_header_past_the_limit_is_refused_before_the_points_are_read(tmp_path, name, text):
+    path = write_with_open3d(tmp_path / name, write_ascii=text)
+    path.write_bytes(re.sub(b"(WIDTH|POINTS|vertex) 40", rb"\1 60000000", path.read_bytes()))
     with pytest.raises(InputError, match="60,000,000 points; the limit"):
         read_scan(path)
 

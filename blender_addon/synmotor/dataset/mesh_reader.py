@@ -16,6 +16,7 @@ from ..motor.model import kind_of
 from ..params import UNITS_PER_METRE
 from ..scene import Surface
 from ..scene.transforms import apply
+from ..sensors.rays import refuse_too_many_triangles
 from .mesh_formats import Y_UP_FROM_Z_UP
 
 MESH_SUFFIXES = (".obj", ".stl", ".ply", ".off", ".glb", ".gltf")
@@ -65,11 +66,23 @@ def _plain_off(path: Path, unit: str) -> Surface | None:
     return None
 
 
+def _declared_faces(path: Path) -> int:
+    """By the file's header; 0 if it has none."""
+    with path.open("rb") as file:
+        head, suffix = file.read(4096), path.suffix.lower()
+    if suffix == ".stl":
+        count = int.from_bytes(head[80:84], "little")
+        return count * (path.stat().st_size == 84 + 50 * count)  # or else it is text
+    found = _FACE_COUNT.search(head) if suffix in (".off", ".ply") else None
+    return int(found[1] or found[2]) if found else 0
+
+
 def _objects(path: Path, unit: str) -> list[Surface]:
     if (suffix := path.suffix.lower()) not in MESH_SUFFIXES:
         raise SynMotorError(f"{path} is not a mesh file; known: {', '.join(MESH_SUFFIXES)}")
     if path.stat().st_size > MAX_MESH_BYTES:
         raise SynMotorError(f"{path} is larger than {MAX_MESH_BYTES // 10**9} GB, the limit")
+    refuse_too_many_triangles(_declared_faces(path), path)
     plain = suffix == ".off" and _plain_off(path, unit)
     return [plain] if plain else list(_any_objects(path, unit))
 
@@ -77,19 +90,16 @@ def _objects(path: Path, unit: str) -> list[Surface]:
 def _any_objects(path: Path, unit: str) -> Iterator[Surface]:
     import trimesh  # slow to load, and the benchmark does without it
 
-    suffix = path.suffix.lower()
     try:
         scene = trimesh.load_scene(path, process=False, split_objects=True)
     except Exception as error:  # its parsers raise whatever a damaged file happens to cause
         raise SynMotorError(
             f"{path} is cut off or damaged ({type(error).__name__}: {error})"
         ) from None
-    with path.open("rb") as file:
-        declared = _FACE_COUNT.search(file.read(4096)) if suffix in (".off", ".ply") else None
     found = sum(len(getattr(mesh, "faces", ())) for mesh in scene.geometry.values())
-    if declared and found < (count := int(declared[1] or declared[2])):
+    if found < (count := _declared_faces(path)):
         raise SynMotorError(f"{path} is cut off: it has {found} of its {count} faces")
-    upright = Y_UP_FROM_Z_UP.T if suffix in Y_UP_SUFFIXES else np.eye(4)
+    upright = Y_UP_FROM_Z_UP.T if path.suffix.lower() in Y_UP_SUFFIXES else np.eye(4)
     for node in scene.graph.nodes_geometry:
         matrix, name = scene.graph[node]
         mesh = scene.geometry[name]

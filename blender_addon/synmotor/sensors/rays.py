@@ -21,6 +21,11 @@ MAX_TRIANGLES = 30_000_000
 _RAYS_AT_ONCE = 1 << 13
 
 
+def refuse_too_many_triangles(count: int, holder: object) -> None:
+    if count > MAX_TRIANGLES:
+        raise SynMotorError(f"{holder} has {count:,} triangles; the limit is {MAX_TRIANGLES:,}")
+
+
 class Hits(NamedTuple):
     """One entry a ray. `normals` have any length and face either way."""
 
@@ -41,10 +46,7 @@ class RayCaster:
     @classmethod
     def of(cls, surfaces: Sequence[Surface], world_from_sensor: Array) -> "RayCaster":
         counts = [len(surface.faces) for surface in surfaces]
-        if sum(counts) > MAX_TRIANGLES:
-            raise SynMotorError(
-                f"{sum(counts):,} triangles are more than the limit of {MAX_TRIANGLES:,}"
-            )
+        refuse_too_many_triangles(sum(counts), "the scene")
         vertices, faces = joined_arrays(surfaces)
         # Single precision only after the move, so that a scene far from the origin loses nothing.
         vertices -= world_from_sensor[:3, 3]

@@ -46,10 +46,11 @@ def _text_rows(file: BinaryIO, count: int) -> NDArray[Any]:
 
 def _ply(path: Path) -> Columns:
     with path.open("rb") as file:
-        if header := _TEXT_PLY.match(file.read(_MOST_HEADER_BYTES)):
+        if declared := re.search(rb"element vertex (\d+)", head := file.read(_MOST_HEADER_BYTES)):
+            _refuse_too_many(path, int(declared[1]))
+        if header := _TEXT_PLY.match(head):
             file.seek(header.end())
-            _refuse_too_many(path, count := int(header[1]))
-            if len(table := _text_rows(file, count)) != count:
+            if len(table := _text_rows(file, count := int(header[1]))) != count:
                 raise ValueError("it has fewer points than its header says")
             names = [line.split()[2].decode() for line in header[2].splitlines()]
             return dict(zip(names, table.T, strict=True)) if count else {}
