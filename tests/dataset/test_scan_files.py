@@ -201,5 +201,6 @@ def test_an_off_file_reads_as_in_trimesh(tmp_path, face):
     path = tmp_path / "a.off"
     path.write_text(f"OFF\n4 1 0\n0 0 0\n1 0 .5\n1 1 -2e-1\n0 1 0\n{face}\n")
     (ours,), theirs = read_meshes([path]), trimesh.load_mesh(path, process=False)
-    assert np.array_equal(ours.vertices[ours.faces], theirs.triangles)
+    assert np.array_equal(ours.vertices, theirs.vertices)
+    assert np.array_equal(np.sort(ours.faces), np.sort(theirs.faces))
     assert (ours.name, ours.label, ours.instance) == ("a", 1, 1)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..dataset import ScanOptions, read_meshes, read_sensor, write_scan
 from ..dataset.cloud_formats import CLOUD_FORMATS, check_target
-from ..dataset.mesh_reader import MESH_SUFFIXES
+from ..dataset.mesh_objects import MESH_SUFFIXES
 from ..sensors import SENSORS, Sensor, scan
 from ..sensors.catalogue import SensorChanges
 from ..sensors.placing import Placement, bounds_of

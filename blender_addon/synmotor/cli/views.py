@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..dataset import ViewOptions, make_views, read_sensor
 from ..dataset.batch import Spread
-from ..dataset.mesh_reader import MESH_SUFFIXES
+from ..dataset.mesh_objects import MESH_SUFFIXES
 from ..dataset.object_views import VIEW_CAMERA
 from ..sensors import SENSORS
 from ..sensors.catalogue import SensorChanges

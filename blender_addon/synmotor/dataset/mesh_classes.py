@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from ..errors import SynMotorError, describe
 from .files import sha256
-from .mesh_reader import MESH_SUFFIXES
+from .mesh_objects import MESH_SUFFIXES
 
 _SPLIT_FOLDERS = {
     **dict.fromkeys(("train", "training"), "train"),

@@ -17,7 +17,8 @@ from ..sensors.placing import bounds_of, distance_to_see
 from ..sensors.rays import dot
 from ..sensors.scanning import rays_of, scans_from
 from .mesh_formats import Y_UP_FROM_Z_UP
-from .mesh_reader import Y_UP_SUFFIXES, read_meshes
+from .mesh_objects import Y_UP_SUFFIXES
+from .mesh_reader import read_meshes
 
 VIEW_CAMERA = Sensor(width=96, height=96, field_of_view_deg=40, max_range_m=1e4)
 _STEPS_ACROSS = 4096  # of a stored distance, over the object; finer ones would only take room

@@ -1,6 +1,5 @@
 """A data set's clouds, mapped and not read: a sample needs few of the points."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,13 +11,9 @@ from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
 from ..errors import InputError
+from .ply import vertices_in
 
 REMAKE = "run `synmotor generate` again to have it made anew"
-_TYPES = {"float": "<f4", "double": "<f8", "uchar": "u1", "ushort": "<u2", "int": "<i4"}
-_HEADER = re.compile(
-    rb"ply\nformat binary_little_endian 1\.0\n(?:comment .*\n)*element vertex (\d+)\n"
-    rb"((?:property (?:%s) \w+\n)+)end_header\n" % "|".join(_TYPES).encode()
-)
 # The published clouds are in units of 20 cm, in the frame of Blender's cameras.
 _PUBLISHED_SCALE = (0.2, -0.2, -0.2)
 
@@ -74,18 +69,15 @@ class _Records(Cloud):
 
 
 def _map_ply(path: Path) -> Cloud:
-    with path.open("rb") as file:
-        header = _HEADER.match(file.read(4096))
-    fields = re.findall(r"property (\w+) (\w+)", header[2].decode()) if header else []
-    if not header or not {"x", "y", "z", "label"} <= {name for _, name in fields}:
+    vertices = vertices_in(path)
+    if not vertices or vertices.is_text or {*"xyz", "label"} - set(vertices.point.names or ()):
         raise InputError(f"{path} is not a labelled cloud, or is cut off; delete it and {REMAKE}")
-    point, count = np.dtype([(name, _TYPES[kind]) for kind, name in fields]), int(header[1])
-    found = (path.stat().st_size - header.end()) // point.itemsize
-    if found < count:
+    if (found := vertices.whole_in(path)) < vertices.length:
         raise InputError(
-            f"{path} is cut off: it has {found} of its {count} points; delete it and {REMAKE}"
+            f"{path} is cut off: it has {found} of its {vertices.length} points; "
+            f"delete it and {REMAKE}"
         )
-    return _Records.of(np.asarray(np.memmap(path, point, "r", header.end(), count)))
+    return _Records.of(vertices.mapped(path))
 
 
 def _map_published(path: Path) -> Cloud:

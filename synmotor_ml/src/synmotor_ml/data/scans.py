@@ -1,6 +1,5 @@
 """Users' clouds, as scanners and other programs save them."""
 
-import re
 import warnings
 from collections.abc import Callable, Container
 from functools import lru_cache
@@ -14,22 +13,18 @@ from numpy.typing import ArrayLike, NDArray
 from ..errors import InputError
 from ..schema import UNITS_PER_METRE
 from .clouds import Cloud
+from .ply import vertices_in
 from .text_clouds import read_text_cloud, text_of
 
 MAX_POINTS, MAX_BYTES = 50_000_000, 4 << 30
-_MOST_HEADER_LINES, _MOST_HEADER_BYTES = 100, 1 << 14
-# The usual text PLY: its vertices come first, and have no lists.
-_TEXT_PLY = re.compile(
-    rb"ply\s+format ascii .*\n(?:(?:comment|obj_info).*\n)*element vertex (\d+)\s*\n"
-    rb"((?:property \w+ \w+ *\r?\n)+)(?:element .*\n(?s:.*?))?end_header.*\n"
-)
+_MOST_HEADER_LINES = 100
 Columns = dict[str, NDArray[Any]]
 Axes = tuple[NDArray[Any], ...]  # x, y and z
 _LABEL_NAMES = ("label", "scalar_label", "class", "classification", "scalar_classification")
 
 
 def _named(table: NDArray[Any]) -> Columns:
-    return {name: table[name].ravel() for name in table.dtype.names or ()}
+    return {name: table[name].ravel() for name in table.dtype.names or ()}  # each a copy
 
 
 def _refuse_too_many(path: Path, count: int) -> None:
@@ -45,16 +40,18 @@ def _text_rows(file: BinaryIO, count: int) -> NDArray[Any]:
 
 
 def _ply(path: Path) -> Columns:
-    with path.open("rb") as file:
-        if declared := re.search(rb"element vertex (\d+)", head := file.read(_MOST_HEADER_BYTES)):
-            _refuse_too_many(path, int(declared[1]))
-        if header := _TEXT_PLY.match(head):
-            file.seek(header.end())
-            if len(table := _text_rows(file, count := int(header[1]))) != count:
-                raise ValueError("it has fewer points than its header says")
-            names = [line.split()[2].decode() for line in header[2].splitlines()]
-            return dict(zip(names, table.T, strict=True)) if count else {}
-    return _any_ply(path)
+    if not (vertices := vertices_in(path)):
+        return _any_ply(path)
+    _refuse_too_many(path, count := vertices.length)
+    if vertices.is_text:
+        with path.open("rb") as file:
+            file.seek(vertices.start)
+            table = _text_rows(file, count)
+        if len(table) == count:
+            return dict(zip(vertices.point.names or (), table.T, strict=True)) if count else {}
+    elif vertices.whole_in(path) == count:
+        return _named(vertices.mapped(path))
+    raise ValueError("it has fewer points than its header says")
 
 
 def _any_ply(path: Path) -> Columns:
