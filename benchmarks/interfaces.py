@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import itertools
 import os
 import shutil
 import tempfile
@@ -46,8 +47,10 @@ def script(name: str, *words: object) -> Work:
 
 
 def motors() -> Iterator[Feature]:
+    seeds = itertools.count(SEED)
+
     def in_sidebar(**export: Any) -> None:
-        bpy.ops.synmotor.generate_motor(type="1", seed=SEED)
+        bpy.ops.synmotor.generate_motor(type="1", seed=next(seeds))  # the last motor is cached
         bpy.ops.synmotor.export(directory=str(OUT.absolute()), **export)
 
     def in_python() -> None:
@@ -149,9 +152,22 @@ def views(modelnet: Path | None) -> Iterator[Feature]:
     for folder, count in ("few", 3), ("many", len(meshes)):
         ways = partial(dataset.make_views, folder, OUT), command("views", folder, OUT)
         yield Feature(f"Views of {count} meshes", *ways, script("views.py", folder, OUT))
-    OUT.rename("views")
     for width in 128, 1280:
         np.save(f"view{width}.npy", view_of(dataset.read_meshes(meshes[:1]), width))
+
+
+def untrained(model: str) -> str:
+    """A classifier's checkpoint. Its time does not depend on its weights."""
+    from synmotor_ml.arguments import compose_config
+    from synmotor_ml.config import TrainConfig
+    from synmotor_ml.tasks.runs import network_entries, write_checkpoint
+    from synmotor_ml.tasks.shapes.network import ShapeNetwork
+
+    config: Any = compose_config("train", TrainConfig, [f"model={model}"])
+    directions = dataset.ViewOptions().directions().tolist()
+    network = ShapeNetwork(vars(config.model), [*"0123456789"], directions, config.mirror, None)
+    write_checkpoint(network_entries(network), Path(name := f"{model}.ckpt"))
+    return name
 
 
 def learning() -> Iterator[Feature]:
@@ -176,13 +192,13 @@ def learning() -> Iterator[Feature]:
             partial(evaluate, "set50", None, [f"most={most}"], OUT),
             by_command,
         )
-    train("views", "viewnet", ["model=viewnet", "epochs=1", "steps_per_epoch=2"])
     open_image(photo := Path("images/samples/000000/rgb.png")).resize((4000, 3000)).save("a.jpg")
-    inputs = {f"a {name}": f"set50/samples/000000/{name}.ply" for name in ("crop", "scene")}
-    inputs |= {"a PNG of 1280 x 960": str(photo), "a JPEG of 4000 x 3000": "a.jpg"}
-    inputs |= {f"a view of {len(np.load(v)):,} points": v for v in ("view128.npy", "view1280.npy")}
-    for title, path in inputs.items():
-        network = "viewnet" if path.endswith(".npy") else ""
+    inputs = {f"a {name}": (f"set50/samples/000000/{name}.ply", "") for name in ("crop", "scene")}
+    inputs |= {"a PNG of 1280 x 960": (str(photo), ""), "a JPEG of 4000 x 3000": ("a.jpg", "")}
+    for model, width in ("viewnet", 128), ("viewnet", 1280), ("par3dnet", 128), ("pointnet", 128):
+        points = len(np.load(view := f"view{width}.npy"))
+        inputs[f"{points:,} points, by `{model}`"] = view, untrained(model)
+    for title, (path, network) in inputs.items():
         by_command = started("predict", f"input={path}", f"output={OUT}", f"checkpoint={network}")
         yield Feature(f"`predict` on {title}", partial(predict, path, OUT, (), network), by_command)
 

@@ -80,9 +80,12 @@ def read_ply(path: Path) -> Records:
 
 def write_pcd(file: BinaryIO, points: Records, colours: np.ndarray, rows: int = 1) -> None:
     packed = np.zeros(len(points), _PCD_POINT)
-    packed["bgra"][:, :3] = colours[:, ::-1]
-    for field in POINT.names or ():
-        packed[field] = points[field]
+    for axis in range(3):  # numpy is slow on rows as short as three
+        packed["bgra"][:, 2 - axis], packed["xyz"][:, axis] = (
+            colours[:, axis],
+            points["xyz"][:, axis],
+        )
+    packed["label"], packed["instance"] = points["label"], points["instance"]
     file.write(
         _PCD_HEADER.format(width=len(points) // rows, height=rows, count=len(points)).encode()
     )
@@ -91,8 +94,9 @@ def write_pcd(file: BinaryIO, points: Records, colours: np.ndarray, rows: int = 
 
 def colours_of(points: Records) -> np.ndarray:
     """The image's, or else those of the classes."""
-    coloured = points.dtype == COLOURED_POINT
-    return np.asarray(points["rgb"] if coloured else np.array(CLASS_COLOURS)[points["label"]])
+    if points.dtype == COLOURED_POINT:
+        return np.asarray(points["rgb"])
+    return np.array(CLASS_COLOURS, np.uint8).take(points["label"], axis=0)
 
 
 def as_array(points: Records) -> np.ndarray:

@@ -30,6 +30,14 @@ class Textures:
     images: dict[str, Any]
 
 
+def _encoded_once(image: Any) -> Any:
+    """trimesh would encode it again for each part's file, at half a second each."""
+    image.save(png := io.BytesIO(), "PNG")
+    image = image.copy()
+    image.save = lambda file, **options: file.write(png.getvalue())
+    return image
+
+
 @dataclass
 class MeshWriter:
     """Writes any choice of one motor's parts."""
@@ -121,9 +129,8 @@ class MeshWriter:
             }
         images = self.textures.images
         packed = Image.merge("RGB", [images["roughness"], images["roughness"], images["metallic"]])
-        baked = PBRMaterial(
-            "motor", baseColorTexture=images["colour"], metallicRoughnessTexture=packed
-        )
+        colour, packed = map(_encoded_once, (images["colour"], packed))
+        baked = PBRMaterial("motor", baseColorTexture=colour, metallicRoughnessTexture=packed)
         return dict.fromkeys(self._looks, baked)
 
     def glb(self, parts: Sequence[Part]) -> bytes:
