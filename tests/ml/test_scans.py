@@ -107,11 +107,12 @@ def test_a_pcd_or_ply_with_decimal_commas(tmp_path, name, mark):
     assert points(path) == pytest.approx(XYZ, abs=1e-3)
 
 
+@pytest.mark.parametrize("bad", ["n/a", "#N/A", "#DIV/0!"])
 @pytest.mark.parametrize("row", [0, 1, 2])
-def test_a_bad_cell_is_named_and_its_row_never_dropped(tmp_path, row):
-    rows = [f"{'n/a' if number == row else 1.5},2,3\n" for number in range(3)]
+def test_a_bad_cell_is_named_and_its_row_never_dropped(tmp_path, row, bad):
+    rows = [f"{bad if number == row else 1.5},2,3\n" for number in range(3)]
     (tmp_path / "a.csv").write_text("".join(["x,y,z\n", *rows]))
-    with pytest.raises(InputError, match="n/a"):
+    with pytest.raises(InputError, match=bad):
         read_scan(tmp_path / "a.csv")
 
 

@@ -16,6 +16,7 @@ _PLAIN = (
 )
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|[-+]?nan|[-+]?inf"
 _ROW = re.compile(rf"""[\s,;|"']*(?:(?:{_NUMBER})[\s,;|"']+){{2}}(?:{_NUMBER})\b""", re.IGNORECASE)
+_NUMBER_STARTS = frozenset("-0123456789")  # a quick way past the other tests
 _COMMENT = re.compile(r"\s*#(?!N/A|[A-Z/0]+[!?])")  # and no spreadsheet's error
 _DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d)")
 # A number with separators for thousands, a unit, or its sign in another place
@@ -25,7 +26,11 @@ _OTHER_SEPARATOR = re.compile(r"""[\d"],?[;|\s]+["\d+-]|","[-+\d]""")
 
 
 def _rows_only(lines: list[str]) -> list[str]:
-    return [line for line in lines if line.strip(" \t,;|\"'") and not _COMMENT.match(line)]
+    return [
+        line
+        for line in lines
+        if line[:1] in _NUMBER_STARTS or (line.strip(" \t,;|\"'") and not _COMMENT.match(line))
+    ]
 
 
 def _cells(line: str, delimiter: str | None) -> list[str]:
@@ -107,7 +112,9 @@ def read_text_cloud(path: Path, text: str) -> tuple[list[str], Array]:
         if needed and place not in used and _DRESSED_NUMBER.fullmatch(cell):
             raise InputError(f"{path} has {cell!r} for a number; {_PLAIN}")
     try:
-        table = np.loadtxt(rows, delimiter=delimiter, quotechar='"', usecols=used, ndmin=2)
+        table = np.loadtxt(
+            rows, comments=None, delimiter=delimiter, quotechar='"', usecols=used, ndmin=2
+        )
     except ValueError as error:
         raise InputError(f"{path}: {str(error).rstrip('.')}; {_PLAIN}") from None
     return [names[n] if n < len(names) else str(n) for n in used] if names else [], table
