@@ -13,6 +13,7 @@ import psutil
 import pytest
 import torch
 from helpers import assert_one_line, digests, run_module, unshared
+from lightning.pytorch.loggers import TensorBoardLogger
 
 from synmotor.dataset import check, generate, read_settings
 from synmotor.dataset.sample import OUTPUTS, usual_bytes
@@ -84,6 +85,21 @@ def test_training_stopped_at_random_moments(view_set, tmp_path):
         train(view_set, folder, [*TRAINING, f"epochs={steps // 2 + 1}"])
     ours, theirs = (load_network(each).state_dict() for each in (run, tmp_path / "unbroken"))
     torch.testing.assert_close(ours, theirs)
+
+
+def test_ctrl_c_never_strikes_inside_the_curves_writer(view_set, tmp_path, monkeypatch):
+    written, log = [], TensorBoardLogger.log_metrics
+
+    def log_under_ctrl_c(*arguments, **options):
+        signal.raise_signal(signal.SIGINT)
+        written.append(log(*arguments, **options))
+
+    monkeypatch.setattr(TensorBoardLogger, "log_metrics", log_under_ctrl_c)
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    with pytest.raises(SystemExit):
+        train(view_set, tmp_path, [*TRAINING, "epochs=9"])
+    assert signal.signal(signal.SIGINT, before) is signal.default_int_handler
+    assert len(written) == 1
 
 
 def test_a_loader_says_nothing_of_a_connection_that_breaks():

@@ -111,7 +111,8 @@ def fit(data: Sequence[Path], run: Path, config: TrainConfig, checkpoint: Path |
         say(f"{verb} on {device}: {training.summary}", flush=True)
         loader, last = _loader(recipe, device, state, trainer), run / LAST if stored else None
         try:
-            trainer.fit(Loop(training, run, state), loader, ckpt_path=last, weights_only=True)
+            with (loop := Loop(training, run, state)).ctrl_c.held_back():
+                trainer.fit(loop, loader, ckpt_path=last, weights_only=True)
         except SIGTERMException:  # it would end the program as if the run were complete
             raise SystemExit(128 + signal.SIGTERM) from None
     say(f"The checkpoint that did best on validation is {run / BEST}")

@@ -15,6 +15,7 @@ from ..config import TrainConfig
 from ..errors import InputError
 from ..runtime import autocast
 from .base import Training
+from .interrupts import CtrlC
 from .runs import LAST, network_entries, save_best
 
 _DIVERGED = "training diverged; try another run= with a lower learning_rate"
@@ -44,6 +45,7 @@ class Loop(lightning.LightningModule):
         self.recipe, self.validate = training.recipe, training.validate
         self.network, self.config = self.recipe.network, self.recipe.config
         self.run, self.data, self.state = run, training.fingerprint, state
+        self.ctrl_c = CtrlC()
 
     def configure_optimizers(self) -> list[torch.optim.Optimizer]:
         return self.recipe.optimisers()
@@ -98,6 +100,7 @@ class Loop(lightning.LightningModule):
             self.log_dict({f"loss/{name}": part for name, part in parts.items()}, batch_size=1)
 
     def on_train_batch_end(self, outputs: Any, batch: list[Data], batch_idx: int) -> None:
+        self.ctrl_c.check()
         self.state.steps += 1
         self.trainer.should_stop = self._used() >= 1
         self._bar.update(100 * self._used() - self._bar.n)
@@ -107,7 +110,7 @@ class Loop(lightning.LightningModule):
         waited = self._waited / (time.monotonic() - self._epoch_started)
         first = self.trainer.is_global_zero
         self.network.eval()
-        with autocast(self.device.type, self.config.precision):
+        with self.ctrl_c.let_through(), autocast(self.device.type, self.config.precision):
             # One process scores them all, so no sample is padded in or counted twice.
             validation: Any = self.validate() if first else None
         self.network.train()
