@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -189,6 +190,17 @@ def test_a_missing_or_cut_off_file_is_named(small_copy, tmp_path, name, size):
     with pytest.raises(InputError, match=name):
         train(small_copy, tmp_path / "run", [*TINY, "epochs=1"])
     assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize(("separator", "encoding"), [(";", "cp1252"), ("\t", "utf-16")])
+def test_tables_that_a_spreadsheet_saved_again(small_set, small_copy, separator, encoding):
+    for path in small_copy.glob("*.csv"):
+        text = re.sub(r"(?m)^0{1,5}", "", path.read_text()).replace(",", separator)
+        text = f"Prüfstand 3\n\n{text.replace('.', ',').upper()}{separator * 2}\n"
+        path.write_text(text, encoding, newline="\r\n")
+    for split, motors in read_splits(small_copy).items():
+        clean = read_splits(small_set)[split]
+        assert motors.fingerprint() == clean.fingerprint() and (motors.masks == clean.masks).all()
 
 
 def test_a_run_is_never_overwritten(small_set, small_copy, run, tmp_path):

@@ -43,7 +43,8 @@ class Table:
             id = self._in(self._cells(line), key)
             if id and self._lines.setdefault(_plain(id), line) != line:
                 raise InputError(f"{path} has two rows for sample {id}")
-        self._unended = "" if lines[-1].endswith(("\n", "\r")) else lines[-1]
+        if "split" not in columns and not lines[-1].endswith("\n"):  # a number may have lost digits
+            raise InputError(f"{path} is cut off in its last row; {REMAKE}")
 
     def _cells(self, line: str) -> list[str]:
         try:
@@ -67,8 +68,6 @@ class Table:
 
     def number(self, id: str, column: str, below: int | None = None) -> float:
         """With `below`, a whole number from 0 up to it."""
-        if not below and self._lines.get(_plain(id)) == self._unended:  # it may have lost digits
-            raise InputError(f"{self.path} is cut off in its last row; {REMAKE}")
         try:
             value = float(self.cell(id, column).replace(",", "."))
         except ValueError:

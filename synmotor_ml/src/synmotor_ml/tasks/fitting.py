@@ -70,6 +70,7 @@ def _trainer(run: Path, device: str, steps: int, config: TrainConfig) -> lightni
         "ended before the epoch ended",
         "in eval mode",
         "find_unused",
+        "sync_dist=True",  # the first process alone validates
     ):
         warnings.filterwarnings("ignore", f".*{expected}")
     return lightning.Trainer(
