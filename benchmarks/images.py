@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import bpy  # noqa: F401  (it brings mathutils)
+import bpy
 import numpy as np
 from timing import Comparison, Given
 
@@ -64,6 +64,7 @@ def ours(seed: int, folder: Path, *qualities: str) -> Iterator[Row]:
 
 
 def theirs(seed: int, folder: Path) -> Iterator[Row]:
+    bpy.context.scene.render.use_border = False  # ours leaves it on
     peer, whole = BlenderProc(folder), shot(seed)
     (window, boxed), renderer = in_box(whole), peer.bproc.renderer
     peer.show(whole)

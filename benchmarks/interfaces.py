@@ -27,7 +27,7 @@ from synmotor_ml.command import ask_for_huge_pages
 
 OUT = Path("out")  # what a feature writes; it is removed before each run
 Work = Callable[[], object] | None
-_QUICK_S = 1.5  # what takes less is run three times
+_ENOUGH_S = 8  # work is run three times, or until it has taken this long
 
 
 class Feature(NamedTuple):
@@ -205,7 +205,7 @@ def learning() -> Iterator[Feature]:
 
 def seconds(work: Callable[[], object]) -> float:
     times: list[float] = []
-    while not times or (min(times) < _QUICK_S and len(times) < 3):
+    while sum(times) < _ENOUGH_S and len(times) < 3:
         shutil.rmtree(OUT, ignore_errors=True)
         times.append(best_seconds(work))
     return min(times)
