@@ -104,7 +104,7 @@ def comparisons(given: Given) -> Iterator[Comparison]:
 def main() -> None:
     with os.fdopen(os.dup(1), "w") as out, Path(os.devnull).open("w") as nowhere:
         os.dup2(nowhere.fileno(), 1)  # Blender's progress
-        print("| | Against `standard` | PSNR (dB) |\n|---|---|---|", file=out)
+        print("| | Time against `standard` | PSNR (dB) |\n|---|---|---|", file=out)
         with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
             standard = 0.0
             for name, seconds, db in ours(SEED, Path(folder), "standard", "draft", "high"):
