@@ -19,8 +19,12 @@ from ..runs import replacing
 from .base import PhotoNetwork
 
 
+def _place(path: Path) -> tuple[str, ...]:
+    return tuple(part.casefold() for part in (*path.parent.parts, path.stem))
+
+
 class PhotoInput(FilePredictor):
-    """In a folder of depths, a photo's has its name, and lies in no folder that it does not."""
+    """In a folder of depths, a photo's has its name, and lies in its subfolders or in none."""
 
     reads, noun = PHOTO_ENDINGS, "photos"
 
@@ -28,7 +32,7 @@ class PhotoInput(FilePredictor):
         self.unit, self.intrinsics = config.unit, None
         self._photo_folders = defaultdict[Path, set[Path]](set)  # that would take each depth file
         self._depth = Path(config.depth).expanduser() if config.depth else None
-        self._depths, self.also_reads = defaultdict[str, list[Path]](list), []
+        self._depths, self.also_reads = defaultdict[tuple[str, ...], list[Path]](list), []
         if isinstance(config.intrinsics, str):
             self.also_reads = [Path(config.intrinsics).expanduser()]
             self.intrinsics = read_intrinsics(self.also_reads[0])
@@ -40,7 +44,7 @@ class PhotoInput(FilePredictor):
             files = scans_in(self._depth, DEPTH_ENDINGS) if self._depth.is_dir() else [self._depth]
             self.also_reads = [*self.also_reads, *files]
             for path in files:
-                self._depths[path.stem.casefold()].append(path)
+                self._depths[_place(path)[len(self._depth.parts) :]].append(path)
 
     def check(self, source: Path, files: Sequence[Path], config: PredictConfig) -> None:
         if source.is_dir() and self._depth and not self._depth.is_dir():
@@ -50,18 +54,12 @@ class PhotoInput(FilePredictor):
                 self._photo_folders[path].add(photo.parent)
 
     def _depth_files(self, photo: Path) -> list[Path]:
-        """Those of its name that share the most of its last folders."""
-        if not (self._depth and self._depth.is_dir()):
-            return []
-        folders = photo.absolute().parent.as_posix().casefold() + "/"
-        named = (path for path in self._depths[photo.stem.casefold()] if not path.samefile(photo))
-        places = {path: path.parent.relative_to(self._depth).parts for path in named}
-        shared = {
-            path: len(parts)
-            for path, parts in places.items()
-            if folders.endswith("/".join(["", *parts, ""]).casefold())
-        }
-        return [path for path in shared if shared[path] == max(shared.values())]
+        """Those whose path in the folder of depths is the longest end of the photo's."""
+        parts = _place(photo.absolute())
+        for start in range(len(parts)):
+            if named := [p for p in self._depths.get(parts[start:], ()) if not p.samefile(photo)]:
+                return named
+        return []
 
     def depth_of(self, photo: Path) -> NDArray[Any] | None:
         if not (self._depth and self._depth.is_dir()):
