@@ -15,6 +15,7 @@ from synmotor.motor import MotorSpec, sample_spec
 from synmotor.scene import Surface
 
 ROOT = Path(__file__).resolve().parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 SMALL_CAMERA = "[sensor]\nwidth = 320\nheight = 240\n"
 
 

@@ -3,11 +3,9 @@ import subprocess
 import sys
 
 import pytest
-from helpers import ROOT
+from helpers import PAGES, ROOT
 
 from synmotor.dataset import Settings, read_settings
-
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(language):

@@ -17,13 +17,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 import trimesh
-from helpers import ROOT, SMALL_CAMERA, furniture, record_of
+from helpers import PAGES, ROOT, SMALL_CAMERA, furniture, record_of
 from PIL import Image
 from plyfile import PlyData
 
 from synmotor import cli
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FOLDERS = re.compile(r"\b(OUT|OTHER|QUICK|SET|DEST|MY_SCANS|SHARD_.|ModelNet10|runs|results)\b")
 BRIEFLY = {
     "train": "max_minutes=null epochs=1 steps_per_epoch=2 batch_size=2 devices=1",
@@ -32,6 +31,11 @@ BRIEFLY = {
     "model=yolo": "model.pretrained=false",
     "model=photonet": "preset=finetune",  # two steps from scratch would find nothing
     "experiment=iterative_seg": "points=256",
+}
+MADE_IN_PYTHON = {
+    "motors.md": ["my-motor/motor.stl"],
+    "data-sets.md": ["my-data/samples/*/crop.ply"],
+    "predicting.md": ["scan.png"],
 }
 
 
@@ -160,7 +164,7 @@ def follow(words):
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if any(examples(p))], ids=lambda page: page.name)
-def test_a_page(page, request, tmp_path, monkeypatch):
+def test_a_page(page, request, tmp_path, monkeypatch, capsys):
     if page.name in ("README.md", "blender.md", "images.md", "photos.md"):
         request.getfixturevalue("image_set")  # skipped without bpy
     monkeypatch.chdir(tmp_path)
@@ -178,3 +182,7 @@ def test_a_page(page, request, tmp_path, monkeypatch):
         else:
             exec(odd(text), {})
     assert any(tmp_path.iterdir())
+    for pattern in MADE_IN_PYTHON.get(page.name, ()):
+        assert list(tmp_path.glob(pattern)), pattern
+    if page.name == "predicting.md":
+        assert "'kind': 'cover'" in capsys.readouterr().out
