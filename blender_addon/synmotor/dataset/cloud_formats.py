@@ -81,10 +81,8 @@ def read_ply(path: Path) -> Records:
 def write_pcd(file: BinaryIO, points: Records, colours: np.ndarray, rows: int = 1) -> None:
     packed = np.zeros(len(points), _PCD_POINT)
     for axis in range(3):  # numpy is slow on rows as short as three
-        packed["bgra"][:, 2 - axis], packed["xyz"][:, axis] = (
-            colours[:, axis],
-            points["xyz"][:, axis],
-        )
+        packed["xyz"][:, axis] = points["xyz"][:, axis]
+        packed["bgra"][:, 2 - axis] = colours[:, axis]
     packed["label"], packed["instance"] = points["label"], points["instance"]
     file.write(
         _PCD_HEADER.format(width=len(points) // rows, height=rows, count=len(points)).encode()

@@ -79,15 +79,15 @@ def objects_in(path: Path, unit: str) -> list[Surface]:
         raise SynMotorError(f"{path} is not a mesh file; known: {', '.join(MESH_SUFFIXES)}")
     if path.stat().st_size > MAX_MESH_BYTES:
         raise SynMotorError(f"{path} is larger than {MAX_MESH_BYTES // 10**9} GB, the limit")
-    refuse_too_many_triangles(_declared_faces(path), path)
+    refuse_too_many_triangles(declared := _declared_faces(path), path)
     plain = suffix == ".off" and _plain_off(path, unit)
-    return [plain] if plain else list(_any_objects(path, unit))
+    return [plain] if plain else list(_any_objects(path, unit, declared))
 
 
-def _scene(path: Path) -> Any:
+def _scene(path: Path, declared: int) -> Any:
     import trimesh  # slow to load, and the benchmark does without it
 
-    suffix, declared, found, colours = path.suffix.lower(), _declared_faces(path), 0, None
+    suffix, found, colours = path.suffix.lower(), 0, None
     if suffix == ".obj":
         text = io.BytesIO(plain_obj(path.read_bytes()))
         beside = trimesh.resolvers.FilePathResolver(str(path))
@@ -108,9 +108,9 @@ def _scene(path: Path) -> Any:
     return trimesh.Scene({path.name: mesh})
 
 
-def _any_objects(path: Path, unit: str) -> Iterator[Surface]:
+def _any_objects(path: Path, unit: str, declared: int) -> Iterator[Surface]:
     try:
-        scene = _scene(path)
+        scene = _scene(path, declared)
     except Exception as error:  # its parsers raise whatever a damaged file happens to cause
         raise SynMotorError(
             f"{path} is cut off or damaged ({type(error).__name__}: {error})"

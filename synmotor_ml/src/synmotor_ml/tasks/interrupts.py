@@ -24,14 +24,15 @@ class CtrlC:
     @contextmanager
     def held_back(self) -> Iterator[None]:
         """Unless the program has a handler of its own."""
-        ours = threading.current_thread() is threading.main_thread()
-        if ours := ours and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
-            signal.signal(signal.SIGINT, self._handle)
+        in_main = threading.current_thread() is threading.main_thread()
+        if not in_main or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+            yield
+            return
+        signal.signal(signal.SIGINT, self._handle)
         try:
             yield
         finally:
-            if ours:
-                signal.signal(signal.SIGINT, signal.default_int_handler)
+            signal.signal(signal.SIGINT, signal.default_int_handler)
 
     @contextmanager
     def let_through(self) -> Iterator[None]:
